@@ -1,0 +1,107 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+)
+
+// Code names the kind of a failure. docs/troubleshooting.md explains each.
+type Code string
+
+// The codes of [Error].
+const (
+	CodeInvalidConfig      Code = "invalid_config"
+	CodeURLBlocked         Code = "url_blocked"
+	CodeNetwork            Code = "network"
+	CodeCORS               Code = "cors"
+	CodeUnauthorized       Code = "unauthorized"
+	CodeForbidden          Code = "forbidden"
+	CodeNotFound           Code = "not_found"
+	CodeHTTP               Code = "http"
+	CodeRateLimited        Code = "rate_limited"
+	CodeProtocol           Code = "protocol"
+	CodeUnsupportedVersion Code = "unsupported_version"
+	CodeRPC                Code = "rpc"
+	CodeInvalidArguments   Code = "invalid_arguments"
+	CodeDenied             Code = "denied"
+	CodeTimeout            Code = "timeout"
+	CodeAborted            Code = "aborted"
+	CodeConnectionLost     Code = "connection_lost"
+	CodeLimitExceeded      Code = "limit_exceeded"
+	CodeConflict           Code = "conflict"
+	CodeStorage            Code = "storage"
+	CodeClosed             Code = "closed"
+	CodeInternal           Code = "internal"
+)
+
+// Error is every failure that this module reports. Its JSON form is McpError in JavaScript.
+type Error struct {
+	Code    Code           `json:"code"`
+	Message string         `json:"message"`
+	Hint    string         `json:"hint,omitempty"`
+	Details map[string]any `json:"details,omitempty"`
+	// MayHaveRun says that the server may have acted on the request.
+	MayHaveRun   bool            `json:"mayHaveRun"`
+	Status       int             `json:"status,omitempty"`
+	RetryAfterMs int64           `json:"retryAfterMs,omitempty"`
+	RPCCode      int             `json:"rpcCode,omitempty"`
+	RPCData      json.RawMessage `json:"rpcData,omitempty"`
+	AuditID      string          `json:"auditId,omitempty"`
+	// SessionExpired says that only a new handshake can help.
+	SessionExpired bool `json:"-"`
+}
+
+// Errorf returns an error with a formatted message.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// WithHint sets what to do about the failure, and returns e.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// With adds a value to Details, and returns e.
+func (e *Error) With(name string, value any) *Error {
+	if e.Details == nil {
+		e.Details = map[string]any{}
+	}
+	e.Details[name] = value
+	return e
+}
+
+// AsError returns a non-nil err as an Error. It is a copy, since many waiters can share one failure.
+func AsError(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		copied := *known
+		copied.Details = maps.Clone(known.Details)
+		return &copied
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		return Errorf(CodeAborted, "The operation was aborted.")
+	case errors.Is(err, context.DeadlineExceeded):
+		return Errorf(CodeTimeout, "The operation timed out.")
+	default:
+		return Errorf(CodeInternal, "%v", err)
+	}
+}
+
+// HasCode reports whether err is an Error with that code.
+func HasCode(err error, code Code) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Code == code
+}
+
+// Warning is a fault that did not stop the operation.
+type Warning struct {
+	Code    string         `json:"code"`
+	Message string         `json:"message"`
+	Details map[string]any `json:"details,omitempty"`
+}

@@ -1,0 +1,468 @@
+// The public API of `mcpwasm` and `mcpwasm/remote`. Unions may grow in any release.
+
+export type Json = Record<string, unknown>;
+
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
+export interface Warning {
+  code: string;
+  message: string;
+  details?: Json;
+}
+
+export interface Asking {
+  serverId: string;
+  signal: AbortSignal;
+}
+
+export type Token = string | (() => string | Promise<string>);
+
+export type Access = "read" | "write" | "admin";
+
+export type ErrorCode =
+  | "invalid_config"
+  | "url_blocked"
+  | "network"
+  | "cors"
+  | "unauthorized"
+  | "forbidden"
+  | "not_found"
+  | "http"
+  | "rate_limited"
+  | "protocol"
+  | "unsupported_version"
+  | "rpc"
+  | "invalid_arguments"
+  | "denied"
+  | "timeout"
+  | "aborted"
+  | "connection_lost"
+  | "limit_exceeded"
+  | "conflict"
+  | "storage"
+  | "closed"
+  | "internal";
+
+// Opening
+
+export interface WorkspaceOptions extends Handlers {
+  /** Default: "default". */
+  id?: string;
+  /** Owns the personal variables and tokens, and is recorded in the audit log. */
+  user?: string;
+  /** Set while opening, as by `setVariable`. */
+  variables?: { workspace?: Record<string, string>; personal?: Record<string, string> };
+  /** Default: "memory". */
+  storage?: "memory" | "indexeddb";
+  /** Exempt from the URL policy: "127.0.0.1" or "localhost:3001". */
+  allowHosts?: string[];
+  /** "fallback", the default, is used only when connecting directly fails. */
+  relay?: { url: string; token?: Token; mode?: "fallback" | "always" };
+  fetch?: typeof fetch;
+  /** Default: mcpwasm.wasm beside this module. */
+  wasm?: string | URL | BufferSource | WebAssembly.Module;
+  /** Default: 300_000 ms. */
+  cacheTtl?: number;
+  /** The ceiling of one tool call, whatever its progress. Default: 60_000 ms. */
+  executionTimeout?: number;
+  /** Default: 32 MiB. */
+  maxMessageBytes?: number;
+  /** Receives failed connections in place of the console; false silences them. */
+  logger?: ((entry: FailureLog) => void) | false;
+}
+
+export interface Handlers {
+  /** Defaults are filled into an accepted form's missing fields. */
+  onElicit?(request: ElicitRequest, context: Asking): Promise<ElicitResult>;
+  /** Asked before a tool whose policy is "ask". Without it such a call is denied. */
+  onApprove?(call: { name: string; arguments: Json }, context: Asking): Promise<boolean>;
+  /** Without it a 401 fails as "unauthorized". Timed refreshes and `interactive: false` never use it. */
+  oauth?: OAuthHandler;
+}
+
+export interface OAuthHandler {
+  redirectUri: string;
+  clientMetadataUrl?: string;
+  /** Resolves to the URL the user came back to. */
+  authorize(url: string, context: Asking): Promise<string>;
+}
+
+export type ElicitRequest =
+  | { mode?: "form"; message: string; requestedSchema: Json }
+  | { mode: "url"; message: string; url: string; elicitationId?: string };
+
+export interface ElicitResult {
+  action: "accept" | "decline" | "cancel";
+  content?: Json;
+}
+
+// Servers and variables
+
+export interface ServerInput {
+  /** A host that owns its records passes its own. */
+  id?: string;
+  name: string;
+  description?: string;
+  /** Decides only what is tried first. */
+  transport?: "http" | "sse" | "streamable-http";
+  /** Required when enabled. */
+  url?: string;
+  headers?: Record<string, string>;
+  /** Per request; progress extends it. Default: 30_000 ms. */
+  timeout?: number;
+  /** For connecting and listing, never for tool calls. Default: 3. */
+  retries?: number;
+  enabled?: boolean;
+  /** Pins a revision; detected when absent. */
+  protocolVersion?: string;
+  oauth?: {
+    clientId?: string;
+    clientSecret?: string;
+    scope?: string;
+    /** "client_credentials" signs in without a person. Default: "authorization_code". */
+    grant?: "authorization_code" | "client_credentials";
+  };
+}
+
+export type ServerChanges = { [K in keyof ServerInput]?: ServerInput[K] | null };
+
+/** Never carries the OAuth client secret. */
+export interface Server extends Omit<ServerInput, "oauth"> {
+  id: string;
+  revision: number;
+  oauth?: Omit<NonNullable<ServerInput["oauth"]>, "clientSecret"> & { signedIn: boolean };
+  connectionStatus: "connected" | "disconnected" | "error";
+  lastError?: string;
+  /** "unauthorized" means that the server needs a sign-in or another key. */
+  lastErrorCode?: ErrorCode;
+  /** The last connection went through the relay. */
+  relayed?: boolean;
+  toolCount: number;
+  updatedAt: string;
+  deletedAt?: string;
+  lastConnected?: string;
+  lastToolsRefresh?: string;
+}
+
+export type VariableScope = "workspace" | "personal";
+
+/** A variable without its value, which cannot be read back. */
+export interface Variable {
+  scope: VariableScope;
+  name: string;
+  /** Empty when it may be sent to any host. */
+  hosts: string[];
+  updatedAt: string;
+}
+
+/** A failed test resolves too. */
+export interface TestResult {
+  success: boolean;
+  error?: string;
+  code?: ErrorCode;
+  hint?: string;
+  /** As in McpError. `suggestedUrl` is an address on the same origin that answered. */
+  details?: Json;
+  serverInfo?: { name: string; version: string };
+  negotiatedVersion?: string;
+  transport?: "streamable-http" | "sse";
+  relayed?: boolean;
+  supportedCapabilities?: string[];
+  toolCount?: number;
+  warnings: Warning[];
+  /** In order: "configuration", "connect", "tools"; "sign-in" where one took place. */
+  steps: { name: string; ok: boolean; ms: number; detail?: string }[];
+}
+
+// Tools
+
+export interface ToolAnnotations {
+  title?: string;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+/** Every field the server sent, plus where it came from. On a clash of names ours win. Read-only. */
+export interface Tool extends Json {
+  /** Studio's tool id. */
+  id: string;
+  name: string;
+  title?: string;
+  description?: string;
+  inputSchema: Json;
+  outputSchema?: Json;
+  annotations?: ToolAnnotations;
+  serverId: string;
+  serverName: string;
+}
+
+/** A tool that differs from the definition last accepted. */
+export interface ToolChange {
+  serverId: string;
+  name: string;
+  /** Absent for a new tool on a server that holds changes. */
+  accepted?: { description?: string; inputSchema?: Json; outputSchema?: Json };
+  /** Identifies the new definition, for `acceptTools`. */
+  digest: string;
+  /** Calls are denied until it is accepted. */
+  held: boolean;
+}
+
+export interface DiscoverOptions extends Abortable {
+  serverId?: string;
+  force?: boolean;
+  /** Whether a 401 may start a sign-in. Default: true with `serverId`, else false. */
+  interactive?: boolean;
+}
+
+export interface Discovery {
+  tools: readonly Tool[];
+  totalCount: number;
+  byServer: Record<string, number>;
+  failed: { serverId: string; code: ErrorCode; error: string; hint?: string; details?: Json }[];
+  changed: ToolChange[];
+  warnings: Warning[];
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface CallOptions extends Abortable {
+  /** Replaces the server's `timeout` for this call. */
+  timeout?: number;
+  onProgress?(progress: Progress): void;
+  /** false sends the arguments as given: no conversion, no validation. */
+  validate?: boolean;
+  /** Integers beyond 2^53 in the result become bigint. A bigint argument is always sent exactly. */
+  exactNumbers?: boolean;
+}
+
+export type ResourceContents = Json & { uri: string; mimeType?: string; text?: string; blob?: string };
+
+export type Content = Json &
+  (
+    | { type: "text"; text: string }
+    | { type: "image" | "audio"; data: string; mimeType: string }
+    | ({ type: "resource_link" } & Resource)
+    | { type: "resource"; resource: ResourceContents }
+  );
+
+/** A tool's own failure (isError) resolves; every other failure rejects with McpError. */
+export interface ToolResult extends Json {
+  content: Content[];
+  structuredContent?: unknown;
+  isError?: boolean;
+  auditId: string;
+  warnings: Warning[];
+}
+
+/** What an agent loop needs of one tool. */
+export interface AgentTool {
+  /** Studio's tool id. */
+  id: string;
+  /** Unique, stable and accepted by model providers: [A-Za-z0-9_-]{1,64}. */
+  name: string;
+  description: string;
+  inputSchema: Json;
+  tool: Tool;
+  execute(args?: object, options?: CallOptions): Promise<AgentResult>;
+}
+
+/** A result as a model can read it. */
+export interface AgentResult {
+  content: ({ type: "text"; text: string } | { type: "image" | "file"; data: string; mediaType: string })[];
+  isError: boolean;
+  auditId: string;
+}
+
+// Policies and audit
+
+export type Rule = "allow" | "ask" | "deny";
+
+/** The policy in force on a server, which may come from another record of the same address. */
+export interface Policy {
+  serverId: string;
+  /** For tools without a rule of their own. */
+  default: Rule;
+  tools: Record<string, Rule>;
+  /** Changed and new tools are denied until someone accepts them. */
+  holdChanged: boolean;
+}
+
+/** An omitted field is kept; a null tool rule is removed. */
+export interface PolicyChanges {
+  default?: Rule;
+  tools?: Record<string, Rule | null>;
+  holdChanged?: boolean;
+}
+
+export interface AuditEntry {
+  id: string;
+  at: string;
+  workspaceId: string;
+  user: string;
+  serverId: string;
+  tool: string;
+  /** An entry that stays "started" was cut off, and its tool may have run. */
+  outcome: "started" | "ok" | "tool_error" | "denied" | "failed";
+  code?: ErrorCode;
+  mayHaveRun?: boolean;
+  durationMs?: number;
+}
+
+export interface AuditPage {
+  /** Newest first. */
+  entries: AuditEntry[];
+  nextCursor?: string;
+}
+
+// Resources and prompts
+
+interface Described extends Json {
+  name: string;
+  title?: string;
+  description?: string;
+}
+
+export interface Resource extends Described {
+  uri: string;
+  mimeType?: string;
+  size?: number;
+}
+
+export interface ResourceTemplate extends Described {
+  uriTemplate: string;
+  mimeType?: string;
+}
+
+export interface Prompt extends Described {
+  arguments?: (Described & { required?: boolean })[];
+}
+
+export interface PromptResult extends Json {
+  description?: string;
+  messages: { role: "user" | "assistant"; content: Content }[];
+}
+
+export interface CompletionRequest {
+  ref: { type: "ref/prompt"; name: string } | { type: "ref/resource"; uri: string };
+  argument: { name: string; value: string };
+  context?: { arguments: Record<string, string> };
+}
+
+export interface Completion {
+  values: string[];
+  total?: number;
+  hasMore?: boolean;
+}
+
+// Events
+
+/** One message or HTTP exchange, with secrets masked. `serverId` is "" for an unsaved record. */
+export type Traffic = { serverId: string; at: string; ms?: number } & (
+  | {
+      kind: "message";
+      direction: "sent" | "received";
+      /** Of the message, or of the request that it answers. */
+      method?: string;
+      /** JSON text, cut at 64 KiB. */
+      body: string;
+      bytes: number;
+    }
+  | {
+      kind: "http";
+      method: string;
+      url: string;
+      requestHeaders: Record<string, string>;
+      status?: number;
+      responseHeaders?: Record<string, string>;
+      error?: string;
+    }
+);
+
+export type FailureLog = {
+  source: "client";
+  level: "error";
+  serverId: string;
+  serverName: string;
+  step: string;
+  code: ErrorCode;
+  message: string;
+  hint?: string;
+};
+
+export type ServerLog = { source: "server"; level: string; serverId: string; logger?: string; data: unknown };
+
+export type WorkspaceEvents = {
+  /** Records, their status, variables or policies changed. Without an id, any may have. */
+  servers: { serverId?: string };
+  /** `discoverTools` would now answer differently. */
+  tools: { serverId?: string };
+  /** Twice per call: as "started", then with its outcome. */
+  audit: AuditEntry;
+  traffic: Traffic;
+  log: FailureLog | ServerLog;
+};
+
+/** Not for others to implement: methods may be added in any release. */
+export interface Workspace {
+  readonly id: string;
+  readonly access: Access;
+
+  /** By name. `deleted: true` adds the soft-deleted records. */
+  listServers(options?: { deleted?: boolean }): Promise<Server[]>;
+  addServer(input: ServerInput): Promise<Server>;
+  /** An omitted field is kept; null resets it. A stale `ifRevision` fails as "conflict". */
+  updateServer(id: string, changes: ServerChanges, options?: { ifRevision?: number }): Promise<Server>;
+  /** Soft: `restoreServer` undoes it. */
+  removeServer(id: string): Promise<void>;
+  restoreServer(id: string): Promise<Server>;
+  /** Mirrors a host's own list. Unchanged records keep their connection and cache. */
+  setServers(inputs: ServerInput[]): Promise<Server[]>;
+
+  listVariables(): Promise<Variable[]>;
+  setVariable(scope: VariableScope, name: string, value: string, options?: { hosts?: string[] }): Promise<void>;
+  removeVariable(scope: VariableScope, name: string): Promise<void>;
+
+  signIn(serverId: string, options?: Abortable): Promise<void>;
+  signOut(serverId: string): Promise<void>;
+
+  /** An unsaved record with the id and origin of a saved one uses that one's sign-in. */
+  testConnection(server: string | ServerInput, options?: Abortable): Promise<TestResult>;
+  discoverTools(options?: DiscoverOptions): Promise<Discovery>;
+  callTool(serverId: string, name: string, args?: object, options?: CallOptions): Promise<ToolResult>;
+  /** By Studio tool id. Without ids: every tool that is neither denied nor held. */
+  agentTools(ids?: readonly string[], options?: Abortable): Promise<AgentTool[]>;
+
+  listResources(serverId: string, options?: Abortable): Promise<Resource[]>;
+  listResourceTemplates(serverId: string, options?: Abortable): Promise<ResourceTemplate[]>;
+  readResource(serverId: string, uri: string, options?: Abortable): Promise<{ contents: ResourceContents[] }>;
+  /** Resolves, once the watch is in place, to the function that ends it. */
+  watchResource(
+    serverId: string,
+    uri: string,
+    listener: (update: { uri: string }) => void,
+    options?: Abortable,
+  ): Promise<() => void>;
+  listPrompts(serverId: string, options?: Abortable): Promise<Prompt[]>;
+  getPrompt(serverId: string, name: string, args?: Record<string, string>, options?: Abortable): Promise<PromptResult>;
+  complete(serverId: string, request: CompletionRequest, options?: Abortable): Promise<Completion>;
+
+  /** One per server that is not deleted. */
+  listPolicies(): Promise<Policy[]>;
+  setPolicy(serverId: string, changes: PolicyChanges): Promise<Policy>;
+  /** Accepts the given changes, or all. A change whose digest is outdated fails as "conflict". */
+  acceptTools(serverId: string, changes?: Pick<ToolChange, "name" | "digest">[]): Promise<void>;
+  listAudit(options?: { cursor?: string; limit?: number }): Promise<AuditPage>;
+
+  /** Returns the function that stops listening. */
+  on<E extends keyof WorkspaceEvents>(event: E, listener: (detail: WorkspaceEvents[E]) => void): () => void;
+  close(): Promise<void>;
+}
