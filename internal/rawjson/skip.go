@@ -1,0 +1,168 @@
+package rawjson
+
+import "encoding/binary"
+
+// skipValue returns the end of the value at data[pos]. It is one loop with no recursion, because calls
+// are dear in WebAssembly and every byte of every reply passes through here.
+func skipValue(data []byte, pos, depth int) (int, error) {
+	var shallow [32]byte
+	closers := shallow[:0]
+	wantName := false
+	for {
+		if pos = skipSpace(data, pos); pos == len(data) {
+			return 0, ErrSyntax
+		}
+		first := data[pos]
+		switch {
+		case first == '"':
+			if pos = skipString(data, pos+1); pos >= 0 && wantName {
+				if pos = skipSpace(data, pos); pos == len(data) || data[pos] != ':' {
+					return 0, ErrSyntax
+				}
+				pos, wantName = pos+1, false
+				continue
+			}
+		case wantName:
+			return 0, ErrSyntax
+		case first == '{' || first == '[':
+			if depth+len(closers) >= MaxDepth {
+				return 0, ErrDepth
+			}
+			closer := first + 2 // In ASCII, both pairs are two apart.
+			if pos = skipSpace(data, pos+1); pos == len(data) || data[pos] != closer {
+				closers, wantName = append(closers, closer), first == '{'
+				continue
+			}
+			pos++
+		default:
+			pos = skipScalar(data, pos)
+		}
+		if pos < 0 {
+			return 0, ErrSyntax
+		}
+		for {
+			if len(closers) == 0 {
+				return pos, nil
+			}
+			if pos = skipSpace(data, pos); pos == len(data) {
+				return 0, ErrSyntax
+			}
+			closer, found := closers[len(closers)-1], data[pos]
+			pos++
+			if found == ',' {
+				wantName = closer == '}'
+				break
+			}
+			if found != closer {
+				return 0, ErrSyntax
+			}
+			closers = closers[:len(closers)-1]
+		}
+	}
+}
+
+func skipSpace(data []byte, pos int) int {
+	for pos < len(data) && data[pos] <= ' ' &&
+		(data[pos] == ' ' || data[pos] == '\n' || data[pos] == '\r' || data[pos] == '\t') {
+		pos++
+	}
+	return pos
+}
+
+// skipString starts after the opening quote. Like the other helpers it returns -1 for a syntax error.
+func skipString(data []byte, pos int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for {
+		// Eight bytes at a time, while none is a quote, a backslash or a control character.
+		for ; pos+8 <= len(data); pos += 8 {
+			word := binary.LittleEndian.Uint64(data[pos:])
+			if (((word^(ones*'"'))-ones)|((word^(ones*'\\'))-ones)|(word-ones*' '))&^word&highs != 0 {
+				break
+			}
+		}
+		for pos < len(data) && data[pos] != '"' && data[pos] != '\\' && data[pos] >= ' ' {
+			pos++
+		}
+		if pos == len(data) || data[pos] < ' ' {
+			return -1
+		}
+		if data[pos] == '"' {
+			return pos + 1
+		}
+		if pos = skipEscape(data, pos+1); pos < 0 {
+			return -1
+		}
+	}
+}
+
+func skipEscape(data []byte, pos int) int {
+	if pos == len(data) {
+		return -1
+	}
+	switch data[pos] {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		return pos + 1
+	case 'u':
+		if pos+5 > len(data) {
+			return -1
+		}
+		for _, digit := range data[pos+1 : pos+5] {
+			if digit-'0' > 9 && (digit|0x20)-'a' > 5 {
+				return -1
+			}
+		}
+		return pos + 5
+	}
+	return -1
+}
+
+func skipScalar(data []byte, pos int) int {
+	var word string
+	switch data[pos] {
+	case 't':
+		word = "true"
+	case 'f':
+		word = "false"
+	case 'n':
+		word = "null"
+	default:
+		return skipNumber(data, pos)
+	}
+	if end := pos + len(word); end <= len(data) && string(data[pos:end]) == word {
+		return end
+	}
+	return -1
+}
+
+func skipNumber(data []byte, pos int) int {
+	at := func(want byte) bool { return pos >= 0 && pos < len(data) && data[pos] == want }
+	if at('-') {
+		pos++
+	}
+	if at('0') {
+		pos++
+	} else {
+		pos = skipDigits(data, pos)
+	}
+	if at('.') {
+		pos = skipDigits(data, pos+1)
+	}
+	if at('e') || at('E') {
+		if pos++; at('+') || at('-') {
+			pos++
+		}
+		pos = skipDigits(data, pos)
+	}
+	return pos
+}
+
+func skipDigits(data []byte, start int) int {
+	pos := start
+	for pos < len(data) && data[pos]-'0' <= 9 {
+		pos++
+	}
+	if pos == start {
+		return -1
+	}
+	return pos
+}

@@ -1,0 +1,143 @@
+package rawjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+// Check reports whether data is one valid JSON value.
+func Check(data []byte) error {
+	scanner := Scan(data)
+	scanner.Value()
+	return scanner.End()
+}
+
+// Get follows a path of member names, and returns nil where there is none.
+// Of repeated names the last counts, as in JSON.parse.
+func Get(value []byte, path ...string) []byte {
+	for _, want := range path {
+		scanner := Scan(value)
+		value = nil
+		for name := range scanner.Members() {
+			if string(name) == want {
+				value = scanner.Value()
+			}
+		}
+	}
+	return value
+}
+
+// Is reports whether value begins with that byte: '{', '[' or '"' tell its type.
+func Is(first byte, value []byte) bool { return len(value) > 0 && value[0] == first }
+
+// Absent reports whether value is missing or null.
+func Absent(value []byte) bool { return len(value) == 0 || value[0] == 'n' }
+
+// True reports whether value is the JSON value true.
+func True(value []byte) bool { return string(value) == "true" }
+
+// String decodes a valid JSON string. Any other value gives "".
+func String(value []byte) string {
+	if !Is('"', value) {
+		return ""
+	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return string(value[1 : len(value)-1])
+	}
+	var text string
+	_ = json.Unmarshal(value, &text) // The scanner has validated it.
+	return text
+}
+
+// Strings decodes the strings in an array.
+func Strings(value []byte) []string {
+	var texts []string
+	scanner := Scan(value)
+	for range scanner.Elements() {
+		if scanner.Peek() == '"' {
+			texts = append(texts, String(scanner.Value()))
+		}
+	}
+	return texts
+}
+
+// Number decodes a JSON number.
+func Number(value []byte) (number float64, ok bool) {
+	number, err := strconv.ParseFloat(string(value), 64)
+	return number, err == nil
+}
+
+// Marshal encodes a value of a type that cannot fail to encode.
+func Marshal(value any) []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return buffer.Bytes()[:buffer.Len()-1]
+}
+
+// Array joins JSON values into an array.
+func Array(values [][]byte) []byte {
+	size := 2
+	for _, value := range values {
+		size += len(value) + 1
+	}
+	array := append(make([]byte, 0, size), '[')
+	for index, value := range values {
+		if index > 0 {
+			array = append(array, ',')
+		}
+		array = append(array, value...)
+	}
+	return append(array, ']')
+}
+
+// Object is a JSON object under construction. The zero value is empty.
+type Object []byte
+
+// With returns a copy that has one more member, or o itself when value is nil.
+func (o Object) With(name string, value []byte) Object {
+	if value == nil {
+		return o
+	}
+	head, separator := []byte("{"), []byte(nil)
+	if len(o) > 2 {
+		head, separator = o[:len(o)-1], []byte(",")
+	}
+	return bytes.Join([][]byte{head, separator, Quote(name), []byte(":"), value, []byte("}")}, nil)
+}
+
+// Bytes returns the object's text.
+func (o Object) Bytes() []byte {
+	if len(o) == 0 {
+		return []byte("{}")
+	}
+	return o
+}
+
+// Quote encodes a string.
+func Quote(text string) []byte {
+	for index := range len(text) {
+		if char := text[index]; char < ' ' || char > '~' || char == '"' || char == '\\' {
+			return Marshal(text)
+		}
+	}
+	return []byte(`"` + text + `"`)
+}
+
+// FromMap joins JSON values into an object, with its names in order.
+func FromMap(members map[string][]byte) []byte {
+	object := []byte("{")
+	for index, name := range slices.Sorted(maps.Keys(members)) {
+		if index > 0 {
+			object = append(object, ',')
+		}
+		object = append(append(append(object, Quote(name)...), ':'), members[name]...)
+	}
+	return append(object, '}')
+}

@@ -1,0 +1,171 @@
+package mcp
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Options configure a [Client].
+type Options struct {
+	// Revision pins a protocol revision. Empty detects it.
+	Revision string
+	// AssumeSessions tries the handshake before the stateless probe.
+	AssumeSessions bool
+	// Timeout bounds each request; progress extends it. The default is 30 seconds.
+	Timeout time.Duration
+	// MaxListBytes bounds all the pages of one list together. The default is 64 MiB.
+	MaxListBytes int
+	// Elicitation declares the capability; [Interaction].Elicit serves it.
+	Elicitation bool
+	// Listen keeps a stream open for change notifications, where one can be had.
+	Listen bool
+	// OnNotification receives all but progress and cancellations. It must not block.
+	OnNotification func(method string, params []byte)
+	// WantLogs is asked before each request.
+	WantLogs func() bool
+	// Tracer is asked for each message, and returns nil when nobody is watching.
+	Tracer func() func(Trace)
+}
+
+// Trace describes one message.
+type Trace struct {
+	Sent   bool
+	Method string
+	Body   []byte
+	// Elapsed is set for a response: the time since its request.
+	Elapsed time.Duration
+}
+
+// Server is what the server said of itself.
+type Server struct {
+	Name, Version string
+	Revision      string
+	Capabilities  []byte
+	// ProbeUnreachable says that the stateless probe failed on the network, as it does in a refused preflight.
+	ProbeUnreachable bool
+}
+
+// Client is a connection to one server. It is safe for concurrent use.
+type Client struct {
+	transport Transport
+	options   Options
+	server    Server
+
+	// life ends when no more answers can come; usable ends earlier when the session has expired.
+	life, usable context.Context
+	end          context.CancelCauseFunc
+	expire       context.CancelFunc
+	// settled is closed once the listening stream is open, refused or late.
+	settled     chan struct{}
+	listening   atomic.Bool
+	logsEnabled atomic.Bool
+
+	mu       sync.Mutex
+	revision string
+	lastID   int64
+	pending  map[int64]*request
+	// serving cancels the server's own requests, by id.
+	serving map[string]context.CancelFunc
+	// farewells are the cancellations still being sent.
+	farewells map[int64]chan struct{}
+	watched   map[string]int
+}
+
+// Connect agrees a revision with the server. The context bounds only that.
+func Connect(ctx context.Context, transport Transport, options Options) (*Client, error) {
+	if options.Timeout <= 0 {
+		options.Timeout = 30 * time.Second
+	}
+	if options.MaxListBytes <= 0 {
+		options.MaxListBytes = 64 << 20
+	}
+	c := &Client{
+		transport: transport, options: options, settled: make(chan struct{}),
+		pending: map[int64]*request{}, serving: map[string]context.CancelFunc{},
+		farewells: map[int64]chan struct{}{}, watched: map[string]int{},
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	c.usable, c.expire = context.WithCancel(c.life)
+	err := transport.Open(ctx, Inbox{Receive: func(messages [][]byte) { c.receive(nil, messages) }, Lost: c.end})
+	if err == nil {
+		err = c.negotiate(ctx)
+	}
+	if err != nil {
+		go c.Close(context.WithoutCancel(ctx))
+		return nil, AsError(err)
+	}
+	c.startListening()
+	return c, nil
+}
+
+// Server returns what the handshake found.
+func (c *Client) Server() Server { return c.server }
+
+// Done is closed when the client can take no new request. Those under way may still be answered.
+func (c *Client) Done() <-chan struct{} { return c.usable.Done() }
+
+// Close fails the pending requests and ends the session, waiting two seconds at most for the server.
+func (c *Client) Close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, farewellTimeout)
+	defer cancel()
+	c.end(Errorf(CodeClosed, "The connection was closed."))
+	c.mu.Lock()
+	farewells := make([]chan struct{}, 0, len(c.farewells))
+	for _, sent := range c.farewells {
+		farewells = append(farewells, sent)
+	}
+	c.mu.Unlock()
+	for _, sent := range farewells {
+		select {
+		case <-sent:
+		case <-ctx.Done():
+		}
+	}
+	c.transport.Close(ctx, c.currentRevision())
+}
+
+// Ping makes a harmless request, which finds out whether the session and the token are still good.
+func (c *Client) Ping(ctx context.Context, timeout time.Duration) error {
+	method := "ping"
+	if c.stateless() {
+		method = "server/discover"
+	}
+	_, err := c.roundTrip(ctx, &request{method: method, timeout: timeout})
+	return err
+}
+
+func (c *Client) currentRevision() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.revision
+}
+
+func (c *Client) setRevision(revision string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.revision = revision
+}
+
+func (c *Client) stateless() bool { return Stateless(c.currentRevision()) }
+
+func (c *Client) trace(trace Trace) {
+	if record := c.tracer(); record != nil {
+		record(trace)
+	}
+}
+
+func (c *Client) tracer() func(Trace) {
+	if c.options.Tracer == nil {
+		return nil
+	}
+	return c.options.Tracer()
+}
+
+// contain turns a panic in one of the client's goroutines into a lost connection, since it would end the instance.
+func (c *Client) contain() {
+	if cause := recover(); cause != nil {
+		c.end(Errorf(CodeInternal, "The connection failed unexpectedly: %v", cause))
+	}
+}

@@ -1,0 +1,172 @@
+package mcp
+
+import (
+	"context"
+	"strings"
+
+	"mcpwasm/internal/deadline"
+	"mcpwasm/internal/rawjson"
+)
+
+const (
+	maxInputRounds = 16
+	maxURLRounds   = 3
+	cancelled      = `{"action":"cancel"}`
+)
+
+// converse makes a request that may need input from a person, repeating it with the answers as the server asks.
+func (c *Client) converse(ctx context.Context, template request) (result, error) {
+	if err := c.prepare(ctx); err != nil {
+		return result{}, err
+	}
+	template.timeout = template.interaction.Timeout
+	params := template.params
+	for round := range maxInputRounds {
+		attempt := template
+		attempt.params = params
+		got, err := c.roundTrip(ctx, &attempt)
+		switch resultType := rawjson.String(got.members["resultType"]); {
+		case err != nil:
+			if round+1 < maxURLRounds && visitURLs(ctx, template.interaction, AsError(err)) {
+				continue
+			}
+			if round == 0 {
+				return result{}, err
+			}
+		case resultType == "" || resultType == "complete":
+			got.members["ttlMs"] = keepIf(round == 0, got.members["ttlMs"])
+			return got, nil
+		case resultType == "input_required":
+			var responses rawjson.Object
+			responses, err = gatherInput(ctx, template.interaction, got.members["inputRequests"])
+			state := got.members["requestState"]
+			params = template.params.With("inputResponses", responses).With("requestState", keepIf(!rawjson.Absent(state), state))
+		default:
+			err = Errorf(CodeProtocol, "The server answered with the unknown resultType %q.", Excerpt(resultType)).
+				WithHint("The server must not use an extension, such as tasks, that the client did not declare.")
+		}
+		if err != nil {
+			return result{}, mayHaveRun(err)
+		}
+	}
+	return result{}, mayHaveRun(LimitExceeded("rounds of input", maxInputRounds))
+}
+
+func keepIf(keep bool, value []byte) []byte {
+	if keep {
+		return value
+	}
+	return nil
+}
+
+func mayHaveRun(err error) *Error {
+	failure := AsError(err)
+	failure.MayHaveRun = true
+	return failure
+}
+
+func gatherInput(ctx context.Context, interaction *Interaction, requests []byte) (rawjson.Object, error) {
+	var responses rawjson.Object
+	scanner := rawjson.Scan(requests)
+	for key := range scanner.Members() {
+		asked := scanner.Value()
+		method := rawjson.String(rawjson.Get(asked, "method"))
+		if method != "elicitation/create" || interaction.Elicit == nil {
+			return nil, Errorf(CodeProtocol, "The server needs input through %q, which this client did not declare.", Excerpt(method)).
+				WithHint("Elicitation takes an onElicit handler; sampling and roots are not served.")
+		}
+		response, err := elicit(ctx, interaction, rawjson.Get(asked, "params"))
+		if err != nil {
+			return nil, err
+		}
+		responses = responses.With(string(key), response)
+	}
+	return responses, nil
+}
+
+// visitURLs reports whether err asked for URL elicitations (2025-11-25) and the person accepted them all.
+func visitURLs(ctx context.Context, interaction *Interaction, err *Error) (accepted bool) {
+	if err.RPCCode != rpcURLElicitation || interaction.Elicit == nil {
+		return false
+	}
+	scanner := rawjson.Scan(rawjson.Get(err.RPCData, "elicitations"))
+	for range scanner.Elements() {
+		response, err := elicit(ctx, interaction, scanner.Value())
+		if accepted = err == nil && isAccepted(response); !accepted {
+			break
+		}
+	}
+	return accepted
+}
+
+// elicitFor serves elicitation/create in a session. On a shared stream nothing says which request it
+// belongs to, so the newest one's person is asked and the clocks of all stand still.
+func (c *Client) elicitFor(ctx context.Context, owner *request, params []byte) ([]byte, error) {
+	candidates := []*request{owner}
+	if owner == nil {
+		candidates = nil
+		c.mu.Lock()
+		for _, r := range c.pending {
+			candidates = append(candidates, r)
+		}
+		c.mu.Unlock()
+	}
+	var asker *request
+	for _, r := range candidates {
+		if r.interaction != nil && r.interaction.Elicit != nil {
+			defer deadline.Pause(r.ctx)()
+			if asker == nil || r.id > asker.id {
+				asker = r
+			}
+		}
+	}
+	if asker == nil {
+		return []byte(cancelled), nil
+	}
+	asking, cancel := context.WithCancel(asker.ctx)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	return elicit(asking, asker.interaction, params)
+}
+
+// elicit asks the person, and makes of the answer a result that the protocol allows.
+func elicit(ctx context.Context, interaction *Interaction, params []byte) ([]byte, error) {
+	byURL := rawjson.String(rawjson.Get(params, "mode")) == "url"
+	address := strings.ToLower(rawjson.String(rawjson.Get(params, "url")))
+	if !rawjson.Is('{', params) || (byURL && !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://")) {
+		return []byte(`{"action":"decline"}`), nil
+	}
+	defer deadline.Pause(ctx)()
+	answered, err := interaction.Elicit(ctx, params)
+	if err != nil {
+		return nil, err
+	}
+	switch action := rawjson.String(rawjson.Get(answered, "action")); {
+	case action == "accept" && !byURL:
+		content := withDefaults(rawjson.Get(answered, "content"), rawjson.Get(params, "requestedSchema", "properties"))
+		return rawjson.Object(`{"action":"accept"}`).With("content", content), nil
+	case action == "accept" || action == "decline":
+		return rawjson.Object{}.With("action", rawjson.Quote(action)), nil
+	default:
+		return []byte(cancelled), nil
+	}
+}
+
+func isAccepted(response []byte) bool {
+	return rawjson.String(rawjson.Get(response, "action")) == "accept"
+}
+
+func withDefaults(content, properties []byte) []byte {
+	fields := map[string][]byte{}
+	declared := rawjson.Scan(properties)
+	for name := range declared.Members() {
+		if value := rawjson.Get(declared.Value(), "default"); value != nil {
+			fields[string(name)] = value
+		}
+	}
+	given := rawjson.Scan(content)
+	for name := range given.Members() {
+		fields[string(name)] = given.Value()
+	}
+	return rawjson.FromMap(fields)
+}

@@ -1,0 +1,208 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"mcpwasm/internal/deadline"
+	"mcpwasm/internal/rawjson"
+)
+
+const (
+	// linger lets an answered reply end by itself: aborting it would cost the HTTP/1.1 connection.
+	linger          = 100 * time.Millisecond
+	farewellTimeout = 2 * time.Second
+)
+
+// Interaction connects one request to whoever made it.
+type Interaction struct {
+	// Timeout replaces the client's.
+	Timeout time.Duration
+	// OnProgress receives the params of the notifications that arrived together. It must not block.
+	OnProgress func(batch [][]byte)
+	// Elicit puts the params of elicitation/create to a person and returns the result.
+	Elicit func(ctx context.Context, params []byte) ([]byte, error)
+}
+
+// request is one JSON-RPC request, from its description to its answer.
+type request struct {
+	method      string
+	params      rawjson.Object
+	name        string
+	headers     map[string]string
+	once        bool
+	handshake   bool
+	timeout     time.Duration
+	interaction *Interaction
+	// acknowledged is set for subscriptions/listen, which then outlasts its timeout.
+	acknowledged func(granted []byte)
+
+	id      int64
+	ctx     context.Context
+	timer   *deadline.Timer
+	started time.Time
+	answer  chan answer
+}
+
+type answer struct {
+	result result
+	err    error
+}
+
+func (c *Client) roundTrip(ctx context.Context, r *request) (result, error) {
+	if ctx.Err() != nil {
+		return result{}, AsError(context.Cause(ctx))
+	}
+	if c.life.Err() != nil {
+		return result{}, &Error{Code: CodeConnectionLost, Message: "The connection has ended.", SessionExpired: true}
+	}
+	timeout := cmp.Or(r.timeout, c.options.Timeout)
+	r.ctx, r.timer = deadline.Start(ctx, timeout, func() error { return timedOut(r.method, timeout) })
+	defer r.timer.Stop()
+	r.answer, r.started = make(chan answer, 1), time.Now()
+	c.mu.Lock()
+	c.lastID++
+	r.id = c.lastID
+	c.pending[r.id] = r
+	revision := c.revision
+	c.mu.Unlock()
+
+	sending, abort := context.WithCancel(context.WithoutCancel(ctx))
+	sent := make(chan struct{})
+	go c.send(sending, r, c.outgoing(r, revision), sent)
+
+	var cause error
+	select {
+	case got := <-r.answer:
+		select {
+		case <-sent:
+			abort()
+		default:
+			time.AfterFunc(linger, abort)
+		}
+		if got.err != nil {
+			return result{}, c.noteExpiry(r, AsError(got.err))
+		}
+		return got.result, nil
+	case <-r.ctx.Done():
+		cause = context.Cause(r.ctx)
+		if !Stateless(revision) && !r.handshake {
+			c.cancelOnWire(r.id)
+		}
+	case <-c.life.Done():
+		cause = context.Cause(c.life)
+	}
+	abort()
+	if !c.settle(r.id, answer{}) {
+		// The answer won the race, and a tool's result is worth more than the reason for giving up.
+		if got := <-r.answer; got.err == nil {
+			return got.result, nil
+		}
+	}
+	failure := AsError(cause)
+	failure.MayHaveRun = true
+	return result{}, failure
+}
+
+func (c *Client) send(ctx context.Context, r *request, message *Outgoing, sent chan struct{}) {
+	defer c.contain()
+	defer close(sent)
+	c.trace(Trace{Sent: true, Method: r.method, Body: message.Body})
+	if err := c.transport.Send(ctx, message); err != nil {
+		if errors.Is(err, ErrNoStream) {
+			err = Errorf(CodeLimitExceeded, "%v", err)
+		}
+		c.settle(r.id, answer{err: err})
+	}
+}
+
+func (c *Client) noteExpiry(r *request, err *Error) *Error {
+	if err.SessionExpired && !r.handshake {
+		c.expire()
+	}
+	return err
+}
+
+// settle answers a request, unless that has been done.
+func (c *Client) settle(id int64, with answer) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r := c.pending[id]
+	if r != nil {
+		delete(c.pending, id)
+		r.answer <- with
+	}
+	return r != nil
+}
+
+func (c *Client) pendingRequest(id int64) *request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pending[id]
+}
+
+func (c *Client) outgoing(r *request, revision string) *Outgoing {
+	id := strconv.AppendInt(nil, r.id, 10)
+	var meta rawjson.Object
+	if r.interaction != nil {
+		meta = meta.With("progressToken", id)
+	}
+	if Stateless(revision) {
+		meta = meta.With("io.modelcontextprotocol/protocolVersion", rawjson.Quote(revision)).
+			With("io.modelcontextprotocol/clientCapabilities", c.capabilities()).
+			With("io.modelcontextprotocol/clientInfo", []byte(clientInfo))
+		if c.wantLogs() {
+			meta = meta.With("io.modelcontextprotocol/logLevel", []byte(`"debug"`))
+		}
+	}
+	return &Outgoing{
+		Body:   envelope(id).With("method", rawjson.Quote(r.method)).With("params", r.params.With("_meta", meta).Bytes()),
+		Method: r.method, Revision: revision, Name: r.name, Params: r.headers,
+		Once: r.once, Listening: r.acknowledged != nil,
+		Receive: func(messages [][]byte) bool {
+			c.receive(r, messages)
+			return c.pendingRequest(r.id) == nil
+		},
+	}
+}
+
+func (c *Client) notify(ctx context.Context, method string, params []byte) error {
+	return c.post(ctx, method, envelope(nil).With("method", rawjson.Quote(method)).With("params", params))
+}
+
+// post sends a message that expects no answer.
+func (c *Client) post(ctx context.Context, method string, body []byte) error {
+	ctx, timer := deadline.Start(ctx, c.options.Timeout, func() error { return timedOut(method, c.options.Timeout) })
+	defer timer.Stop()
+	c.trace(Trace{Sent: true, Method: method, Body: body})
+	err := c.transport.Send(ctx, &Outgoing{Body: body, Method: method, Revision: c.currentRevision()})
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (c *Client) cancelOnWire(id int64) {
+	sent := make(chan struct{})
+	c.mu.Lock()
+	c.farewells[id] = sent
+	c.mu.Unlock()
+	go func() {
+		defer c.contain()
+		// Nobody is left to tell of a failure.
+		_ = c.notify(context.Background(), "notifications/cancelled",
+			rawjson.Object{}.With("requestId", strconv.AppendInt(nil, id, 10)))
+		close(sent)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.farewells, id)
+	}()
+}
+
+func timedOut(method string, timeout time.Duration) error {
+	return Errorf(CodeTimeout, "The server did not answer %s within %d ms.", method, timeout.Milliseconds()).
+		WithHint("Check that the server is healthy, or raise its timeout.").With("timeoutMs", timeout.Milliseconds())
+}
