@@ -22,3 +22,8 @@ require (
 )
 
 tool github.com/agnivade/wasmbrowsertest
+
+ignore (
+	./.tools
+	node_modules
+)

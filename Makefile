@@ -1,0 +1,82 @@
+SHELL := /usr/bin/env bash
+
+# Programs that the machine lacks are installed here by scripts/tool.sh.
+export PATH := $(CURDIR)/node_modules/.bin:$(CURDIR)/.tools/node/bin:$(CURDIR)/.tools/golangci-lint/bin:$(PATH)
+export PORT ?= 8787
+export WRANGLER_SEND_METRICS := false
+export WRANGLER_SEND_ERROR_REPORTS := false
+export WRANGLER_HIDE_BANNER := true
+export CLOUDFLARE_CF_FETCH_ENABLED := false
+
+WASM := GOOS=js GOARCH=wasm
+BROWSER_PACKAGES ?= ./bridge/... ./fetchtransport/...
+# Narrow a run: make test-e2e E2E='e2e/core/quirks*.test.mjs'; make build ONLY=index; make bench ONLY=client
+E2E ?= e2e/**/*.test.mjs
+ONLY ?=
+
+.NOTPARALLEL:
+.PHONY: build run test test-go test-browser test-e2e test-conformance lint lint-go lint-web lint-loader size \
+	format bench servers node deps clean
+
+build: deps
+	node scripts/build.mjs $(ONLY)
+
+run: build servers
+	node scripts/run.mjs
+
+test: test-go test-browser test-e2e test-conformance
+
+test-go:
+	go test -race ./...
+
+# The environment is copied into the module, where it has to fit in a few kilobytes.
+test-browser:
+	go build -o build/ github.com/agnivade/wasmbrowsertest
+	$(WASM) go test -exec "env -i 'PATH=$$PATH' 'HOME=$$HOME' '$(CURDIR)/build/wasmbrowsertest'" $(BROWSER_PACKAGES)
+
+test-e2e: build servers
+	node --test --test-concurrency=2 --test-timeout=300000 '$(E2E)'
+
+test-conformance: build
+	node --test e2e/conformance/run.mjs
+
+lint: lint-go lint-web lint-loader
+
+lint-go:
+	scripts/tool.sh golangci-lint
+	golangci-lint run
+	$(WASM) golangci-lint run
+
+lint-web: deps
+	biome ci --error-on-warnings
+	for project in tsconfig.json */tsconfig.json; do tsc --noEmit -p $$project || exit; done
+
+lint-loader:
+	cmp wasm_exec.js "$$(go env GOROOT)/lib/wasm/wasm_exec.js"
+
+size: build
+	node scripts/size.mjs
+
+format: deps
+	scripts/tool.sh golangci-lint
+	golangci-lint fmt
+	biome check --write
+
+bench: deps servers
+	node scripts/build.mjs
+	node bench/run.mjs $(ONLY)
+
+servers:
+	go build -o build/ ./internal/cmd/...
+
+node:
+	@scripts/tool.sh node
+
+deps: node_modules/.package-lock.json
+
+node_modules/.package-lock.json: package-lock.json | node
+	npm $(if $(wildcard node_modules),install --no-save,ci) --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+clean:
+	rm -rf dist build

@@ -1,0 +1,57 @@
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { build } from "esbuild";
+
+/**
+ * Go's loader is a script that writes to the global object. Wrapped in a function, the unmodified file can be given
+ * a private one for each instance.
+ * @type {import("esbuild").Plugin}
+ */
+const goLoader = {
+  name: "go-loader",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]wasm_exec\.js$/ }, async ({ path }) => {
+      const script = await readFile(path, "utf8");
+      const licence = script.slice(0, script.indexOf("\n\n")).replaceAll(/^\/\//gm, "//!");
+      return { contents: `${licence}\nexport default function (globalThis, fs, setTimeout) {\n${script}\n}` };
+    });
+  },
+};
+
+/**
+ * Bundles one entry point into a self-contained ES module.
+ * @param {string} entry
+ * @param {string} outfile
+ * @param {import("esbuild").BuildOptions} [options]
+ */
+export function bundle(entry, outfile, { plugins = [], ...options } = {}) {
+  return build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    minify: true,
+    logLevel: "warning",
+    plugins: [goLoader, ...plugins],
+    ...options,
+  });
+}
+
+/**
+ * @param {string} goPackage
+ * @param {string} outfile
+ */
+export function goWasm(goPackage, outfile) {
+  const flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"];
+  run("go", ["build", ...flags, "-o", outfile, goPackage], { GOOS: "js", GOARCH: "wasm" });
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @param {Record<string, string>} [env]
+ */
+export function run(program, args, env = {}) {
+  execFileSync(program, args, { stdio: "inherit", env: { ...process.env, ...env } });
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Makes sure that a usable node or golangci-lint is on the Makefile's PATH, installing it into .tools/ if not.
+set -euo pipefail
+
+golangci_version=2.12.2
+prefix="$(cd "$(dirname "$0")/.." && pwd)/.tools/$1"
+
+from_conda_forge() {
+  command -v micromamba >/dev/null || return 1
+  echo "Installing $1 into $prefix" >&2
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
+}
+
+case "$1" in
+node)
+  new_enough='const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exit(major > 22 || (major === 22 && minor >= 19) ? 0 : 1)'
+  node -e "$new_enough" 2>/dev/null || from_conda_forge nodejs=24 || {
+    echo "Developing mcpwasm needs Node 22.19 or later. Install it from https://nodejs.org and try again." >&2
+    exit 1
+  }
+  ;;
+golangci-lint)
+  [[ -e "$prefix/v$golangci_version" ]] ||
+    from_conda_forge "golangci-lint=$golangci_version" ||
+    GOBIN="$prefix/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
+  touch "$prefix/v$golangci_version"
+  ;;
+*)
+  echo "usage: $0 node|golangci-lint" >&2
+  exit 2
+  ;;
+esac
