@@ -33,6 +33,9 @@ type Request struct {
 	Once bool
 	// NoCORS asks a page for an unreadable response, which tells CORS from an outage.
 	NoCORS bool
+
+	// effectful marks a call of a tool that is not safe to repeat, in a page or not.
+	effectful bool
 }
 
 // Response is an HTTP response. The caller closes Body, which is never nil.
@@ -41,4 +44,6 @@ type Response struct {
 	Status int
 	Header Header
 	Body   io.ReadCloser
+	// MovedTo is the URL that answered, when [FollowRedirects] followed one.
+	MovedTo string
 }

@@ -75,7 +75,7 @@ func keepOpen(ctx context.Context, stream func() error) {
 func (c *Client) subscribe(ctx context.Context, filter []byte, opened func(granted []byte)) error {
 	r := &request{method: "subscriptions/listen", params: rawjson.Object{}.With("notifications", filter)}
 	r.acknowledged = func(granted []byte) {
-		deadline.Pause(r.ctx)
+		r.timer.Pause()
 		opened(granted)
 	}
 	_, err := c.roundTrip(ctx, r)

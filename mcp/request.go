@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -112,9 +111,6 @@ func (c *Client) send(ctx context.Context, r *request, message *Outgoing, sent c
 	defer close(sent)
 	c.trace(Trace{Sent: true, Method: r.method, Body: message.Body})
 	if err := c.transport.Send(ctx, message); err != nil {
-		if errors.Is(err, ErrNoStream) {
-			err = Errorf(CodeLimitExceeded, "%v", err)
-		}
 		c.settle(r.id, answer{err: err})
 	}
 }

@@ -52,21 +52,31 @@ func (t *Timer) Stop() {
 // Pause holds every Timer of ctx until resume is called.
 func Pause(ctx context.Context) (resume func()) {
 	innermost, _ := ctx.Value(timerKey{}).(*Timer)
-	innermost.addPauses(1)
-	return func() { innermost.addPauses(-1) }
+	for t := innermost; t != nil; t = t.outer {
+		t.addPauses(1)
+	}
+	return func() {
+		for t := innermost; t != nil; t = t.outer {
+			t.addPauses(-1)
+		}
+	}
+}
+
+// Pause holds this Timer alone until resume is called.
+func (t *Timer) Pause() (resume func()) {
+	t.addPauses(1)
+	return func() { t.addPauses(-1) }
 }
 
 func (t *Timer) addPauses(count int) {
-	for ; t != nil; t = t.outer {
-		t.mu.Lock()
-		if t.pauses == 0 {
-			t.timer.Stop()
-			t.left = time.Until(t.due)
-		}
-		t.pauses += count
-		t.run()
-		t.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.pauses == 0 {
+		t.timer.Stop()
+		t.left = time.Until(t.due)
 	}
+	t.pauses += count
+	t.run()
 }
 
 func (t *Timer) run() {

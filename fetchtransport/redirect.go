@@ -1,0 +1,73 @@
+package fetchtransport
+
+import (
+	"context"
+
+	"mcpwasm/internal/weburl"
+	"mcpwasm/mcp"
+)
+
+const maxRedirects = 5
+
+// FollowRedirects follows hops within one origin, each through next. It refuses the others, which
+// would be handed the request's credentials.
+func FollowRedirects(next Fetcher) Fetcher {
+	return FetcherFunc(func(ctx context.Context, original *Request) (*Response, error) {
+		request := *original
+		for range maxRedirects + 1 {
+			response, err := next.Fetch(ctx, &request)
+			if err != nil {
+				return nil, err
+			}
+			if request.NoCORS || !isRedirect(response) {
+				if request.URL != original.URL {
+					response.MovedTo = request.URL
+				}
+				return response, nil
+			}
+			response.close()
+			if request.URL, err = redirectTarget(&request, response); err != nil {
+				return nil, err
+			}
+		}
+		return nil, mcp.Errorf(mcp.CodeHTTP, "%s redirects more than %d times.", display(original.URL), maxRedirects).
+			WithHint("Check the server's redirect rules for a loop.").With("cause", causeRedirect)
+	})
+}
+
+func isRedirect(response *Response) bool {
+	switch response.Status {
+	case 0:
+		return true
+	case 301, 302, 303, 307, 308:
+		return response.Header["location"] != ""
+	}
+	return false
+}
+
+func redirectTarget(request *Request, response *Response) (string, error) {
+	from, _ := weburl.Parse(request.URL)
+	to, valid := weburl.Resolve(response.Header["location"], request.URL)
+	// The other statuses can also mean "done; look there".
+	untouched := response.Status == 307 || response.Status == 308
+	var err *mcp.Error
+	switch {
+	case response.Status == 0:
+		err = mcp.Errorf(mcp.CodeNetwork, "%s redirects, and the browser hides where to.", from.Display()).
+			WithHint("Enter the address that it redirects to, or connect through a relay.")
+	case !valid:
+		err = mcp.Errorf(mcp.CodeHTTP, "%s redirects to something that is not a URL.", from.Display()).
+			WithHint("This is a fault of the server.")
+	case to.Origin() != from.Origin():
+		err = mcp.Errorf(mcp.CodeHTTP, "%s redirects to another origin, %s. Nothing was sent there.", from.Display(), to.Display()).
+			WithHint("If you trust that address, enter it as the URL. If it is a login page, the server needs a key.").
+			With("location", to.Display())
+	case !untouched && request.effectful:
+		err = mcp.Errorf(mcp.CodeHTTP, "The server answered the call with a redirect (%d) to %s.", response.Status, to.Display()).
+			WithHint("Enter that address as the URL.").With("location", to.Display())
+	default:
+		return to.String(), nil
+	}
+	err.Status, err.MayHaveRun = response.Status, !untouched
+	return "", err.With("cause", causeRedirect)
+}

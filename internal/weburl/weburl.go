@@ -1,0 +1,51 @@
+// Package weburl parses URLs as the host's fetch will, so that what is checked is what is fetched.
+package weburl
+
+import (
+	"net/url"
+	"strings"
+)
+
+// URL is an absolute URL in normal form, without its fragment.
+type URL struct {
+	Scheme string
+	// Host is in lower case, with an IPv6 address in brackets. Port is empty when it is the scheme's own.
+	Host, Port string
+	// Path is escaped. Query includes its "?".
+	Path, Query string
+	HasUserinfo bool
+}
+
+// Parse reads an absolute URL.
+func Parse(text string) (URL, bool) { return Resolve(text, "") }
+
+// Origin returns scheme://host[:port].
+func (u URL) Origin() string {
+	if u.Port == "" {
+		return u.Scheme + "://" + u.Host
+	}
+	return u.Scheme + "://" + u.Host + ":" + u.Port
+}
+
+func (u URL) String() string { return u.Origin() + u.Path + u.Query }
+
+// Display leaves out the query, where keys are often kept.
+func (u URL) Display() string { return u.Origin() + u.Path }
+
+// EffectivePort is Port, or the scheme's own.
+func (u URL) EffectivePort() string {
+	if u.Port != "" {
+		return u.Port
+	}
+	return defaultPort(u.Scheme)
+}
+
+// EscapeQuery makes text safe as one value in a query.
+func EscapeQuery(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+func defaultPort(scheme string) string {
+	if scheme == "https" {
+		return "443"
+	}
+	return "80"
+}
