@@ -1,3 +1,4 @@
+// @ts-check
 // Usage: node scripts/build.mjs [step...]
 import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";

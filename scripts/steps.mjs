@@ -1,3 +1,4 @@
+// @ts-check
 import { bundle, goWasm, run } from "./builders.mjs";
 
 /**

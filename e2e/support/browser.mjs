@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const candidates = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const path = process.env.CHROMIUM ?? candidates.find(existsSync);
+  if (!path) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its executable.");
+  return path;
+}
+
+/** Resolves to a Playwright Browser. */
+export function launchChromium({ args = [], ...options } = {}) {
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: ["--disable-gpu", "--disable-quic", ...args],
+    ...options,
+  });
+}
