@@ -63,7 +63,7 @@ const blankPage = '<!doctype html><html lang="en"><title>Test</title><link rel="
  * Serves a blank page at /, `files` (path to text) and `folders` (path prefix to folder), with `headers` on each reply.
  * /dist/ is always there.
  */
-export function serveSite({ files = {}, folders = {}, headers = {}, port } = {}) {
+export function serveSite({ files = {}, folders = {}, headers = {}, port = 0 } = {}) {
   const mounts = Object.entries({ "/dist/": "dist", ...folders });
   const read = async (path) => {
     if (Object.hasOwn(files, path)) return files[path];
