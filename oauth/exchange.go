@@ -1,0 +1,104 @@
+package oauth
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"mcpwasm/fetchtransport"
+	"mcpwasm/internal/weburl"
+	"mcpwasm/mcp"
+)
+
+const (
+	exchangeTimeout = 20 * time.Second
+	maxReplyBytes   = 1 << 20
+)
+
+// reply is the whole answer of a metadata, registration or token endpoint.
+type reply struct {
+	status int
+	body   []byte
+}
+
+// exchange sends a request that carries none of the record's headers. Its errors never say that a tool may have run.
+func (a *Authorizer) exchange(ctx context.Context, request *fetchtransport.Request) (reply, error) {
+	limited, cancel := context.WithTimeout(ctx, exchangeTimeout)
+	defer cancel()
+	request.Header["accept"] = "application/json"
+	var body []byte
+	response, err := a.next.Fetch(limited, request)
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	}
+	switch {
+	case err == nil && len(body) > maxReplyBytes:
+		return reply{}, mcp.LimitExceeded("bytes per OAuth response", maxReplyBytes)
+	case err == nil:
+		return reply{response.Status, bytes.TrimPrefix(body, []byte("\ufeff"))}, nil
+	case ctx.Err() != nil:
+		return reply{}, mcp.AsError(context.Cause(ctx))
+	case mcp.HasCode(err, mcp.CodeURLBlocked):
+		return reply{}, err
+	case limited.Err() != nil:
+		return reply{}, failure("%s did not answer within %v.", display(request.URL), exchangeTimeout).
+			WithHint("Check that the authorization server is running, then try again.")
+	}
+	return reply{}, failure("A request for authorization failed. %v", err).
+		WithHint("Check that %s can be reached. From a page it must also send CORS headers, or be reached through a relay.", display(request.URL))
+}
+
+// decode reports whether the reply is a success with a JSON body of the right shape.
+func (r reply) decode(target any) bool {
+	return r.status >= 200 && r.status < 300 && json.Unmarshal(r.body, target) == nil
+}
+
+// problem returns the OAuth error code, if any, and words for a person.
+func (r reply) problem() (code, description string) {
+	var body struct {
+		Code        string `json:"error"`
+		Description string `json:"error_description"`
+	}
+	if json.Unmarshal(r.body, &body) != nil || body.Code == "" {
+		// The body is not quoted: an unexpected one may hold a token.
+		return "", fmt.Sprintf("HTTP %d without a usable OAuth response", r.status)
+	}
+	return body.Code, describe(body.Code, body.Description)
+}
+
+func describe(code, description string) string {
+	if description == "" {
+		return mcp.Excerpt(code)
+	}
+	return mcp.Excerpt(code + " (" + description + ")")
+}
+
+func display(url string) string {
+	parsed, ok := weburl.Parse(url)
+	if !ok {
+		return "an address that is not a URL"
+	}
+	return parsed.Display()
+}
+
+// checkEndpoint allows plain http only where it exposes nothing new: on this machine, or on a host
+// that already receives the token that way.
+func (a *Authorizer) checkEndpoint(role, url string) error {
+	parsed, ok := weburl.Parse(url)
+	plainAllowed := isLoopback(parsed.Host) || (a.server.Scheme == "http" && parsed.Host == a.server.Host)
+	if ok && !parsed.HasUserinfo && (parsed.Scheme == "https" || (parsed.Scheme == "http" && plainAllowed)) {
+		return nil
+	}
+	return failure("The %s is not an https URL: “%s”.", role, mcp.Excerpt(cmp.Or(url, "(none)"))).
+		WithHint("This is a fault in the server's OAuth metadata.")
+}
+
+func isLoopback(host string) bool {
+	return host == "localhost" || host == "127.0.0.1" || host == "[::1]" || strings.HasSuffix(host, ".localhost")
+}

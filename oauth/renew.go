@@ -1,0 +1,107 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"time"
+
+	"mcpwasm/internal/deadline"
+)
+
+const (
+	leaseTime    = exchangeTimeout + 2*time.Second
+	leasePolling = 50 * time.Millisecond
+)
+
+// renew returns a token other than stale, or "" if only a person can get one. Callers share one
+// renewal, which outlives them: a rotated refresh token that is not stored is lost.
+func (a *Authorizer) renew(ctx context.Context, stale string) (string, error) {
+	a.mu.Lock()
+	renewal := a.renewal
+	if renewal == nil {
+		renewal = &flight{done: make(chan struct{})}
+		a.renewal = renewal
+		go func() {
+			renewal.err = a.replace(context.WithoutCancel(ctx), stale)
+			a.mu.Lock()
+			a.renewal = nil
+			a.mu.Unlock()
+			close(renewal.done)
+		}()
+	}
+	a.mu.Unlock()
+	select {
+	case <-renewal.done:
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+	held, err := a.currentGrant(ctx)
+	if err = cmp.Or(renewal.err, err); err != nil || held.accessToken() == stale {
+		return "", err
+	}
+	return held.accessToken(), nil
+}
+
+// replace takes a lease in storage first, because issuers end the whole sign-in when two tabs
+// spend the same refresh token.
+func (a *Authorizer) replace(ctx context.Context, stale string) error {
+	for giveUp := time.Now().Add(2 * leaseTime); time.Now().Before(giveUp); {
+		stored, version, err := a.load(ctx)
+		if err != nil {
+			return err
+		}
+		held := stored.Grant
+		switch {
+		case held.accessToken() != stale && held.accessToken() != "":
+			return nil
+		case a.config.ClientCredentials:
+			return a.useClientCredentials(ctx)
+		case held.accessToken() == "":
+			return nil
+		case held.RefreshToken == "":
+			return a.settle(ctx, stale, held.ended())
+		}
+		// A lease too far ahead was taken before the clock was set back.
+		if left := time.Until(time.UnixMilli(held.LeasedUntil)); left <= 0 || left > leaseTime {
+			held.LeasedUntil = time.Now().Add(leaseTime).UnixMilli()
+			leased, err := a.save(ctx, stored, version)
+			if err != nil {
+				return err
+			}
+			if leased {
+				return a.refresh(ctx, *held)
+			}
+		}
+		if err := deadline.Sleep(ctx, leasePolling); err != nil {
+			return err
+		}
+	}
+	return failure("Another tab is renewing the sign-in and has not finished.").WithHint("Try again.")
+}
+
+func (a *Authorizer) refresh(ctx context.Context, held grant) error {
+	stale := held.AccessToken
+	held.LeasedUntil = 0
+	final, err := a.requestToken(ctx, &held, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {held.RefreshToken}})
+	if final {
+		return a.settle(ctx, stale, held.ended())
+	}
+	return cmp.Or(a.settle(ctx, stale, held), err)
+}
+
+// ended returns the grant without its tokens.
+func (g *grant) ended() grant {
+	rest := *g
+	rest.AccessToken, rest.RefreshToken, rest.RenewAt = "", "", 0
+	return rest
+}
+
+// settle stores the outcome of a renewal, unless the user has signed out or in meanwhile.
+func (a *Authorizer) settle(ctx context.Context, stale string, outcome grant) error {
+	return a.update(ctx, func(stored *account) bool {
+		unchanged := stored.Grant.accessToken() == stale
+		stored.Grant = &outcome
+		return unchanged
+	})
+}

@@ -1,0 +1,214 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpwasm/internal/deadline"
+	"mcpwasm/internal/weburl"
+	"mcpwasm/mcp"
+)
+
+// Prompt is the way to a person.
+type Prompt struct {
+	RedirectURI string
+	// ClientMetadataURL is used as the client id where the issuer accepts that.
+	ClientMetadataURL string
+	// Authorize shows url to the person, and returns the URL they came back to.
+	Authorize func(ctx context.Context, url string) (returnedURL string, err error)
+}
+
+// SignIn obtains a new token, guided by the last refusal if there was one. Concurrent callers share one sign-in.
+func (a *Authorizer) SignIn(ctx context.Context, prompt Prompt) error {
+	for {
+		a.mu.Lock()
+		running := a.signIn
+		if running == nil {
+			a.signIn = &flight{done: make(chan struct{})}
+			a.mu.Unlock()
+			return a.leadSignIn(ctx, prompt)
+		}
+		a.mu.Unlock()
+		resume := deadline.Pause(ctx)
+		select {
+		case <-running.done:
+		case <-ctx.Done():
+		}
+		resume()
+		if ctx.Err() != nil {
+			return mcp.AsError(context.Cause(ctx))
+		}
+		// The prompt belongs to the caller that leads. If that one left, another takes over.
+		if !running.abandoned {
+			return running.err
+		}
+	}
+}
+
+func (a *Authorizer) leadSignIn(ctx context.Context, prompt Prompt) (err error) {
+	if a.config.ClientCredentials {
+		err = a.useClientCredentials(ctx)
+	} else {
+		err = a.useAuthorizationCode(ctx, prompt)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err == nil {
+		a.needsSignIn = false
+	}
+	a.signIn.err, a.signIn.abandoned = err, err != nil && ctx.Err() != nil
+	close(a.signIn.done)
+	a.signIn = nil
+	return err
+}
+
+func (a *Authorizer) useAuthorizationCode(ctx context.Context, prompt Prompt) error {
+	redirect, ok := weburl.Parse(prompt.RedirectURI)
+	if !ok || prompt.Authorize == nil || (redirect.Scheme == "http" && !isLoopback(redirect.Host)) {
+		return mcp.Errorf(mcp.CodeInvalidConfig, "Signing in needs an OAuth handler whose redirectUri is https, or http on localhost.").
+			WithHint("Pass the oauth option when opening the workspace, for example popupOAuth({ redirectUri }).")
+	}
+	stored, _, err := a.load(ctx)
+	if err != nil {
+		return err
+	}
+	refusal := a.lastChallenge()
+	from, err := a.discover(ctx, refusal, stored)
+	if err != nil {
+		return err
+	}
+	if err := a.checkProvider(from); err != nil {
+		return err
+	}
+	as, err := a.chooseClient(ctx, from, stored, prompt)
+	if err != nil {
+		return err
+	}
+	scopes := a.chooseScope(from, refusal, stored.Grant)
+	// On its own, offline_access would displace the issuer's default scopes.
+	if len(scopes) > 0 && slices.Contains(from.Scopes, "offline_access") && !slices.Contains(scopes, "offline_access") {
+		scopes = append(scopes, "offline_access")
+	}
+	granted := from.newGrant(as, scopes)
+	form, err := a.askPerson(ctx, from, &granted, prompt)
+	if err == nil {
+		_, err = a.requestToken(ctx, &granted, form)
+	}
+	if err != nil {
+		a.forgetRegistration(ctx, from.Issuer)
+		return err
+	}
+	return a.keep(ctx, &granted)
+}
+
+func (a *Authorizer) checkProvider(from *provider) error {
+	if !slices.Contains(from.ChallengeMethods, "S256") {
+		return failure("%s does not offer PKCE with S256, which MCP requires.", display(from.Issuer)).
+			WithHint("Its metadata must list S256 in code_challenge_methods_supported.")
+	}
+	if err := a.checkEndpoint("authorization endpoint", from.AuthorizationEndpoint); err != nil || a.config.CheckURL == nil {
+		return err
+	}
+	return a.config.CheckURL(from.AuthorizationEndpoint)
+}
+
+// forgetRegistration makes the next sign-in register anew. An issuer that has lost a client says so
+// only on its own page, which looks from here like a person giving up.
+func (a *Authorizer) forgetRegistration(ctx context.Context, issuer string) {
+	_ = a.update(context.WithoutCancel(ctx), func(stored *account) bool { // The sign-in's own error matters more.
+		registered := stored.Clients[issuer].RedirectURI != ""
+		delete(stored.Clients, issuer)
+		return registered
+	})
+}
+
+// askPerson returns the form that redeems the code.
+func (a *Authorizer) askPerson(ctx context.Context, from *provider, wanted *grant, prompt Prompt) (url.Values, error) {
+	state, verifier := rand.Text(), rand.Text()+rand.Text()
+	digest := sha256.Sum256([]byte(verifier))
+	endpoint, _ := weburl.Parse(from.AuthorizationEndpoint)
+	query := queryOf(endpoint)
+	maps.Copy(query, url.Values{
+		"response_type": {"code"}, "client_id": {wanted.Client.ID}, "redirect_uri": {prompt.RedirectURI},
+		"state": {state}, "resource": {wanted.Resource},
+		"code_challenge_method": {"S256"}, "code_challenge": {base64.RawURLEncoding.EncodeToString(digest[:])},
+	})
+	if wanted.Scope != "" {
+		query.Set("scope", wanted.Scope)
+	}
+	// OpenID Connect ignores offline_access without it.
+	if slices.Contains(strings.Fields(wanted.Scope), "offline_access") && !query.Has("prompt") {
+		query.Set("prompt", "consent")
+	}
+	resume := deadline.Pause(ctx)
+	returned, err := prompt.Authorize(ctx, endpoint.Display()+"?"+query.Encode())
+	resume()
+	if err != nil {
+		return nil, err
+	}
+	code, err := readCallback(returned, state, from)
+	a.noteSecrets(code, verifier)
+	return url.Values{
+		"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {prompt.RedirectURI},
+	}, err
+}
+
+// readCallback shows nothing of a response until it is known to come from the issuer (RFC 9207).
+func readCallback(returned, state string, from *provider) (code string, err error) {
+	parsed, _ := weburl.Parse(returned)
+	query := queryOf(parsed)
+	switch {
+	case query.Get("state") != state:
+		return "", failure("The sign-in came back with the wrong state, so it was discarded.").WithHint("Sign in again.")
+	case (query.Has("iss") || from.SendsIss) && !slices.Equal(query["iss"], []string{from.Issuer}):
+		return "", failure("The sign-in did not name %s as its issuer, so it was discarded.", display(from.Issuer)).
+			WithHint("The iss parameter must equal the issuer in the authorization server's metadata exactly.")
+	case query.Has("error"):
+		return "", failure("The sign-in was refused: %s.", describe(query.Get("error"), query.Get("error_description"))).
+			WithHint("Sign in again and grant access, or check the client id and scope in this server's OAuth settings.")
+	case query.Get("code") == "":
+		return "", failure("The sign-in came back without a code.").WithHint("Sign in again.")
+	}
+	return query.Get("code"), nil
+}
+
+func queryOf(address weburl.URL) url.Values {
+	query, _ := url.ParseQuery(strings.TrimPrefix(address.Query, "?")) // The well-formed pairs are enough.
+	return query
+}
+
+// SignOut forgets the tokens and registrations, then asks the issuer to revoke the tokens if it offers that.
+func (a *Authorizer) SignOut(ctx context.Context) error {
+	var held *grant
+	err := untilSaved(func() (bool, error) {
+		value, version, err := a.config.Storage.Load(ctx)
+		if err != nil || value == nil {
+			return true, err
+		}
+		if stored, err := a.decode(value); err == nil {
+			held = stored.Grant
+		}
+		return a.config.Storage.Save(ctx, nil, version)
+	})
+	if err != nil {
+		return err
+	}
+	a.mu.Lock()
+	a.challenge.stepUp = false
+	a.mu.Unlock()
+	if held.accessToken() != "" && a.checkEndpoint("revocation endpoint", held.RevocationEndpoint) == nil {
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		// The user is signed out here whatever the issuer answers.
+		_, _ = a.postForm(ctx, held.RevocationEndpoint, held.Client, url.Values{"token": {cmp.Or(held.RefreshToken, held.AccessToken)}})
+	}
+	return nil
+}
