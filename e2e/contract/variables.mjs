@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertFields, closing, collect, echoed, failure } from "../support/fixtures.mjs";
+import { startScripted } from "../support/scripted.mjs";
+import { until } from "../support/wait.mjs";
+
+const bound = { hosts: ["127.0.0.1"] };
+const secret = "s3cr3t-9f8e7d6c";
+const lastList = (server) => server.received("tools/list").at(-1);
+
+export function variableTests({ workspaceFor, scripted }) {
+  test("variables expand in the URL and in headers, and the record keeps its template", async (t) => {
+    const { workspace, server, id, toolNames } = await scripted(t);
+    const url = `${server.origin}/{{PATH}}?key={{ KEY }}`;
+    await workspace.setVariable("workspace", "PATH", "mcp", bound);
+    await workspace.setVariable("personal", "KEY", secret, bound);
+    await workspace.updateServer(id, { url, headers: { Authorization: "Bearer {{KEY}}" } });
+    assert.deepEqual(await toolNames(), ["echo"]);
+    assert.equal(lastList(server).query.get("key"), secret);
+    assert.equal(lastList(server).headers.authorization, `Bearer ${secret}`);
+    assertFields((await workspace.listServers())[0], { url, headers: { Authorization: "Bearer {{KEY}}" } });
+  });
+
+  test("a workspace value overrides a personal one, and each change reloads the tools", async (t) => {
+    const { workspace, server, toolNames } = await scripted(t, { record: { headers: { "X-Key": "{{KEY}}" } } });
+    for (const change of [
+      () => workspace.setVariable("personal", "KEY", "personal-key", bound),
+      () => workspace.setVariable("workspace", "KEY", "team-key", bound),
+      () => workspace.setVariable("workspace", "UNUSED", "other", bound),
+      () => workspace.removeVariable("workspace", "KEY"),
+    ]) {
+      await change();
+      await toolNames();
+    }
+    const sent = server.received("tools/list").map(({ headers }) => headers["x-key"]);
+    assert.deepEqual(sent, ["personal-key", "team-key", "personal-key"]);
+  });
+
+  test("expansion takes one pass", async (t) => {
+    const { workspace, server, toolNames } = await scripted(t, { record: { headers: { "X-Key": "{{OUTER}}" } } });
+    await workspace.setVariable("workspace", "OUTER", "{{INNER}}", bound);
+    await workspace.setVariable("workspace", "INNER", secret, bound);
+    await toolNames();
+    assert.equal(lastList(server).headers["x-key"], "{{INNER}}");
+  });
+
+  test("a missing name stays literal, is still sent, and is named in a warning", async (t) => {
+    const { workspace, server, id, call } = await scripted(t, {
+      record: { headers: { "X-Key": "{{KNOWN}}:{{ABSENT}}" } },
+    });
+    await workspace.setVariable("workspace", "KNOWN", "known-value", bound);
+    for (const { warnings } of [await workspace.testConnection(id), await workspace.discoverTools(), await call()]) {
+      assertFields(warnings[0], { message: /ABSENT/ });
+    }
+    assert.equal(lastList(server).headers["x-key"], "known-value:{{ABSENT}}");
+  });
+
+  test("a value cannot be read back", async (t) => {
+    const workspace = await workspaceFor(t);
+    await workspace.setVariable("personal", "KEY", secret, bound);
+    const [{ updatedAt, ...listed }] = await workspace.listVariables();
+    assert.deepEqual(listed, { scope: "personal", name: "KEY", hosts: ["127.0.0.1"] });
+    assert.ok(Date.parse(updatedAt) > 0);
+  });
+
+  test("a bound variable is not sent to another host", async (t) => {
+    const { workspace, server, id } = await scripted(t, { record: { headers: { "X-Key": "{{KEY}}" } } });
+    await workspace.setVariable("workspace", "KEY", secret, { hosts: ["broker.example"] });
+    const result = await workspace.testConnection(id);
+    assert.match(JSON.stringify([result.error, result.warnings]), /KEY/);
+    await workspace.discoverTools();
+    assert.ok(server.requests.every(({ headers }) => headers["x-key"] !== secret));
+  });
+
+  test("a value cannot add a header", async (t) => {
+    const { workspace, server, id } = await scripted(t, { record: { headers: { "X-Key": "{{KEY}}" } } });
+    const outcome = await workspace.setVariable("workspace", "KEY", "first\r\nX-Admin: yes", bound).then(
+      () => workspace.testConnection(id),
+      (error) => error,
+    );
+    assertFields(outcome, { code: "invalid_config" });
+    assert.equal(server.requests.length, 0);
+  });
+
+  test("a value that a server repeats is masked everywhere but in a tool's result", async (t) => {
+    const { workspace, server, id, call } = await scripted(t);
+    await workspace.setVariable("workspace", "KEY", secret, bound);
+    await workspace.updateServer(id, { url: `${server.url}?key={{KEY}}`, headers: { "X-Key": "{{KEY}}" } });
+    const [traffic, logs] = [collect(workspace, "traffic"), collect(workspace, "log")];
+    assert.deepEqual(echoed(await call("echo", { key: secret })), { key: secret });
+
+    server.script["tools/call"] = (exchange) => exchange.error(-32000, `Bad ${secret}`, { data: { key: secret } });
+    const refusedCall = await failure(call());
+    server.script["*"] = (exchange) => exchange.send(401, `The key ${secret} is revoked`, { "X-Seen": secret });
+    const refusedTest = await workspace.testConnection(id);
+    assertFields(refusedTest, { code: "unauthorized", error: /is revoked/ });
+    await until(() => logs.length > 0 && traffic.some(({ status }) => status === 401));
+
+    const shown = [refusedCall, refusedCall.message, refusedTest, traffic, logs];
+    shown.push(
+      await workspace.discoverTools({ force: true }),
+      await workspace.listServers(),
+      await workspace.listAudit(),
+    );
+    for (const value of shown) assert.doesNotMatch(JSON.stringify(value), new RegExp(secret));
+  });
+
+  test("moving a record to another origin drops the secrets that are not given again", async (t) => {
+    const headers = { Authorization: `Bearer ${secret}` };
+    const { workspace, id, toolNames } = await scripted(t, { record: { headers } });
+    const elsewhere = closing(t, await startScripted());
+    await workspace.updateServer(id, { url: elsewhere.url });
+    assert.deepEqual(await toolNames(), ["echo"]);
+    assert.ok(elsewhere.requests.every(({ headers }) => headers.authorization === undefined));
+  });
+}
