@@ -1,4 +1,5 @@
 // @ts-check
+import { copyFile } from "node:fs/promises";
 import { bundle, goWasm, run } from "./builders.mjs";
 
 /**
@@ -8,6 +9,10 @@ import { bundle, goWasm, run } from "./builders.mjs";
 export const steps = {
   wasm: () => goWasm(".", "dist/mcpwasm.wasm"),
   index: () => bundle("web/index.ts", "dist/index.js"),
+  async oauth() {
+    await bundle("web/oauth/callback.ts", "dist/oauth/callback.js");
+    await copyFile("web/oauth/callback.html", "dist/oauth/callback.html");
+  },
 
   types: () => run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.json"]),
 };
