@@ -1,8 +1,8 @@
 import { describe } from "node:test";
 import { workspaceContract } from "../contract/index.mjs";
-import { pageOpener, useChromium } from "../support/in-page.mjs";
+import { chromiumSession, pageOpener } from "../support/in-page.mjs";
 import { openInNode } from "../support/local.mjs";
 
 describe("in Node", () => workspaceContract(openInNode));
 
-describe("in Chromium", () => workspaceContract(pageOpener(useChromium())));
+describe("in Chromium", () => workspaceContract(pageOpener(chromiumSession())));

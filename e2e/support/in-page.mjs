@@ -5,7 +5,7 @@ import { channel } from "./channel.mjs";
 import { serveSite } from "./http.mjs";
 
 /** Starts Chromium and a site with dist/ for the enclosing suite. `newPage` opens that site, or another. */
-export function useChromium(siteOptions) {
+export function chromiumSession(siteOptions) {
   const session = {
     async newPage(url = session.site.origin) {
       const page = await session.browser.newPage();

@@ -1,7 +1,9 @@
-// Preloaded into server-everything, which would listen on every interface and cannot report a port that it was given.
+// Preloaded into programs that would listen on every interface. It also prints where they listen.
 import { Server } from "node:net";
 
-const { listen } = Server.prototype;
-Server.prototype.listen = function (port) {
-  return listen.call(this, Number(port), "127.0.0.1", () => console.log(`http://127.0.0.1:${this.address().port}`));
+// Node keeps this hook for wrappers. Giving `listen` a host instead would make `address()` late, which breaks callers.
+const bind = Server.prototype._listen2;
+Server.prototype._listen2 = function (_address, port, _family, ...rest) {
+  bind.call(this, "127.0.0.1", port, 4, ...rest);
+  console.log(`http://127.0.0.1:${this.address().port}`);
 };
