@@ -1,0 +1,179 @@
+import type { Json, ServerInput } from "../types.js";
+
+/** Says why one entry cannot be used. */
+export class Skip extends Error {}
+
+const URL_KEYS = ["httpUrl", "serverUrl", "url"];
+const RUNS_LOCALLY = "It runs as a local program (stdio), which a browser or a Worker cannot start.";
+const transports = new Map<string, NonNullable<ServerInput["transport"]>>([
+  ["http", "http"],
+  ["sse", "sse"],
+  ["streamablehttp", "streamable-http"],
+  ["httpstream", "streamable-http"],
+  ["streamable", "streamable-http"],
+  ["remote", "streamable-http"],
+]);
+
+export function isObject(value: unknown): value is Json {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isEntry(value: unknown): boolean {
+  if (!isObject(value)) return false;
+  return [...URL_KEYS, "command"].some((key) => typeof value[key] === "string") || Array.isArray(value.command);
+}
+
+export function readEntry(name: string, written: unknown): ServerInput {
+  if (typeof written === "string") return readEntry(name, { url: written });
+  if (!isObject(written)) throw new Skip("It is not an object with a URL.");
+  const nested = isObject(written.transport) ? { transport: undefined, ...written.transport } : {};
+  let entry: Json = { ...written, ...nested };
+  if (entry.command && !URL_KEYS.some((key) => textOf(entry[key]))) entry = { ...entry, ...readCommand(entry) };
+
+  const transport = readTransport(entry);
+  const url = readUrl(entry);
+  const server = {
+    name: name || (/\/\/(?:[^/?#]*@)?([^/?#]+)/.exec(url)?.[1] ?? "Server"),
+    description: textOf(entry.description),
+    transport,
+    url,
+    headers: readHeaders(entry),
+    timeout: readTimeout(entry),
+    retries: numberOf(entry, "retries"),
+    enabled: flagOf(entry, "disabled") ? false : flagOf(entry, "enabled"),
+    protocolVersion: textOf(entry.protocolVersion),
+    oauth: readOAuth(entry),
+  };
+  return withoutBlanks(server);
+}
+
+/** Sees through mcp-remote, which bridges a URL to clients that speak only stdio. */
+function readCommand({ command, args }: Json): Json {
+  const parts = isObject(command) ? [command.path, command.args] : [wordsOf(command), args];
+  const words = parts.flat().filter((word) => typeof word === "string");
+  const start = words.findIndex((word) => /(^|[\\/])mcp-remote(@[^\\/]*|\.cmd)?$/.test(word.trim()));
+  if (start < 0) throw new Skip(RUNS_LOCALLY);
+  const rest = words.slice(start + 1).flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word.trim());
+  const after = (flag: string): string[] => rest.filter((_, index) => rest[index - 1] === flag);
+  const url = rest.find((word, index) => /^(https?:\/\/|\$\{)/i.test(word) && rest[index - 1] !== "--resource");
+  if (!url) throw new Skip("Its mcp-remote command has no URL.");
+  const type = after("--transport")[0]?.replace(/-(only|first)$/, "");
+  return { url, type, transport: undefined, headers: after("--header") };
+}
+
+function wordsOf(command: unknown): unknown {
+  if (typeof command !== "string") return command;
+  return Array.from(command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, double, single]) => double ?? single ?? word);
+}
+
+function readTransport(entry: Json): ServerInput["transport"] {
+  const label = textOf(entry.type) ?? textOf(entry.transport) ?? textOf(entry.transportType);
+  if (!label) return textOf(entry.httpUrl) ? "streamable-http" : undefined;
+  const plain = label.toLowerCase().replaceAll(/[\s_-]/g, "");
+  if (plain === "stdio" || plain === "local") throw new Skip(RUNS_LOCALLY);
+  if (plain === "ws" || plain === "websocket") throw new Skip("It uses WebSocket, which is not an MCP transport.");
+  // A label only decides what is tried first, so an unknown one does no harm.
+  return transports.get(plain);
+}
+
+function readUrl(entry: Json): string {
+  const written = URL_KEYS.map((key) => textOf(entry[key])).find(Boolean);
+  if (!written) throw new Skip("It has no url, serverUrl or httpUrl.");
+  const url = withPlaceholders(written);
+  if (!/^(https?:\/\/|\{\{)/i.test(url)) throw new Skip("Its URL does not start with https:// or http://.");
+  if (/\s/.test(url.replaceAll(/\{\{[^{}]*\}\}/g, ""))) throw new Skip("Its URL has a space in it.");
+  if (!url.includes("{{") && !URL.canParse(url)) throw new Skip("Its URL is not valid.");
+  return url;
+}
+
+function readHeaders(entry: Json): Record<string, string> | undefined {
+  const bearer = textOf(entry.bearer_token_env_var);
+  const rows = [
+    ...rowsOf(entry.headers),
+    ...rowsOf(isObject(entry.requestInit) ? entry.requestInit.headers : undefined),
+    ...rowsOf(entry.http_headers),
+    ...rowsOf(entry.env_http_headers).map(([name, variable]): Row => [name, `{{${variable}}}`]),
+    ...rowsOf(textOf(entry.bearer_token) && { Authorization: `Bearer ${entry.bearer_token}` }),
+    ...rowsOf(bearer && { Authorization: `Bearer {{${bearer}}}` }),
+  ];
+  const byName = new Map(rows.map((row) => [row[0].toLowerCase(), row]));
+  return rows.length > 0 ? Object.fromEntries(byName.values()) : undefined;
+}
+
+type Row = [name: string, value: string];
+
+/** Headers come as an object, or as a list of "Name: value" or of {name, value}. */
+function rowsOf(headers: unknown): Row[] {
+  if (!headers) return [];
+  const pairOf = (row: unknown): unknown[] => {
+    if (isObject(row)) return [row.name ?? row.key, row.value];
+    if (typeof row === "string" && row.trim() === "") return [];
+    const pair = typeof row === "string" && /^([^:]*):(.*)/s.exec(row)?.slice(1);
+    if (!pair) throw new Skip('One of its headers is not written as "Name: value".');
+    return pair;
+  };
+  const pairs = isObject(headers) ? Object.entries(headers) : [headers].flat().map(pairOf);
+  return pairs.flatMap(([name, value]): Row[] => {
+    if ((typeof value === "object" && value) || (typeof value === "number" && !Number.isSafeInteger(value))) {
+      throw new Skip(`The value of its header "${name}" must be text in quotes.`);
+    }
+    // Copying from a web page turns the space after "Bearer" into a non-breaking one.
+    const text = String(value ?? "").replaceAll("\u00a0", " ");
+    const row: Row = [String(name ?? "").trim(), withPlaceholders(text.trim())];
+    return row[0] && row[1] ? [row] : [];
+  });
+}
+
+/** Cline and Roo Code count in seconds. So does whoever writes less than 1000, as no request is that quick. */
+function readTimeout(entry: Json): number | undefined {
+  const seconds = numberOf(entry, "tool_timeout_sec");
+  if (seconds) return Math.round(seconds * 1000);
+  const timeout = numberOf(entry, "timeout");
+  if (!timeout) return undefined;
+  const inSeconds = timeout < 1000 || (timeout <= 3600 && ("autoApprove" in entry || "alwaysAllow" in entry));
+  return Math.round(inSeconds ? timeout * 1000 : timeout);
+}
+
+function readOAuth(entry: Json): ServerInput["oauth"] {
+  const written = [entry.oauth, entry.auth].find(isObject) ?? {};
+  const field = (value: unknown): string | undefined => {
+    const text = textOf(Array.isArray(value) ? value.join(" ") : value);
+    return text && withPlaceholders(text);
+  };
+  const oauth = withoutBlanks({
+    clientId: field(written.clientId ?? written.client_id ?? written.CLIENT_ID),
+    clientSecret: field(written.clientSecret ?? written.client_secret ?? written.CLIENT_SECRET),
+    scope: field(written.scope ?? written.scopes ?? entry.scopes),
+    grant: written.grant === "client_credentials" ? ("client_credentials" as const) : undefined,
+  });
+  return Object.keys(oauth).length > 0 ? oauth : undefined;
+}
+
+/** Rewrites ${VAR}, ${env:VAR}, ${input:id}, ${VAR:-default}, {env:VAR} and a word that is $VAR. */
+function withPlaceholders(text: string): string {
+  const forms =
+    /\$\{\s*(?:env:|input:)?([\w.-]+)\s*(?::-[^{}]*)?\}|\{env:(\w+)\}|(?<=^|[ =])\$([A-Z_][A-Z\d_]*)(?=$|[ &/])/g;
+  return text.replaceAll(forms, (_, ...names: (string | undefined)[]) => `{{${names[0] ?? names[1] ?? names[2]}}}`);
+}
+
+function textOf(value: unknown): string | undefined {
+  return (typeof value === "string" && value.trim()) || undefined;
+}
+
+function numberOf(entry: Json, key: string): number | undefined {
+  const value = entry[key];
+  if (value === undefined || value === null || value === "") return undefined;
+  const number = typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
+  if (typeof number !== "number" || number < 0) throw new Skip(`Its "${key}" must be a plain number.`);
+  return number;
+}
+
+function flagOf(entry: Json, key: string): boolean | undefined {
+  const word = String(entry[key] ?? "").trim();
+  if (word !== "" && !/^(true|false)$/i.test(word)) throw new Skip(`Its "${key}" must be true or false.`);
+  return word === "" ? undefined : word.toLowerCase() === "true";
+}
+
+function withoutBlanks<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+}

@@ -1,0 +1,99 @@
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { parse as parseToml, TomlError } from "smol-toml";
+import { McpError } from "../core/error.js";
+import type { Json } from "../types.js";
+
+const MAX_NESTING = 512;
+const ADDRESS = /^(?:[a-z][\w+.-]*:\/\/|\{\{\s*[\w.-]+\s*\}\}|\$\{|(?:localhost|[\w-]+(?:\.[\w-]+)+)(?:[:/]|$))/i;
+const repeats = new WeakMap<object, string[]>();
+
+export function invalid(message: string): McpError {
+  return new McpError({
+    code: "invalid_config",
+    message,
+    hint: "Paste a server's URL, JSON with mcpServers, servers or mcp, or Codex's config.toml.",
+  });
+}
+
+/** The keys of a JSON object whose earlier values a later one replaced. */
+export function repeatedKeys(object: object): string[] {
+  return repeats.get(object) ?? [];
+}
+
+/** Reads JSON with comments, TOML, or one address or command per line. Errors never quote the text: it holds keys. */
+export function readDocument(pasted: string): unknown {
+  // Blanking a Markdown fence keeps the line numbers.
+  const text = pasted
+    .replace(/^\ufeff/, "")
+    .replaceAll(/\r\n?/g, "\n")
+    .replaceAll(/^[ \t]*```\w*[ \t]*$/gm, "");
+  if (text.includes("\0")) throw invalid("This is not UTF-8 text. Save the file as UTF-8, or paste its contents.");
+  const lines = text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line !== "" && !/^(#|\/\/)/.test(line));
+  const [first] = lines;
+  if (first === undefined) return [];
+  if (ADDRESS.test(first) || /^(npx|bunx|pnpm|mcp-remote) /.test(first)) {
+    return lines.map((line) => (ADDRESS.test(line) ? { url: line } : { command: line }));
+  }
+  if (/^(\[\[?\s*[\w-]|[\w-][^=:{]*=)/.test(first)) return readToml(text);
+  if (/^["“][^"”]*["”]\s*:/.test(first)) return readJson(`{${text}\n}`);
+  if (/^([{["]|\/\*)/.test(first)) return readJson(text);
+  throw invalid("This text is neither a URL nor JSON or TOML configuration.");
+}
+
+function readToml(text: string): unknown {
+  try {
+    return parseToml(text, { integersAsBigInt: "asNeeded" });
+  } catch (cause) {
+    if (!(cause instanceof TomlError)) throw cause;
+    const reason = cause.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    throw invalid(`The TOML has a mistake on line ${cause.line}: ${reason}.`);
+  }
+}
+
+function readJson(text: string): unknown {
+  const errors: ParseError[] = [];
+  let tree: Node | undefined;
+  try {
+    tree = parseTree(text, errors, { allowTrailingComma: true });
+  } catch (cause) {
+    throw cause instanceof RangeError ? tooDeep() : cause;
+  }
+  // An entry cut from a longer list ends with its comma.
+  const error = errors.find(({ offset }) => offset !== text.trimEnd().length - 1 || text[offset] !== ",");
+  if (error) {
+    const line = text.slice(0, error.offset).split("\n").length;
+    throw invalid(`The JSON has a mistake on line ${line}: ${explain(error, text.charAt(error.offset))}.`);
+  }
+  const value = tree && plain(tree, 0);
+  return typeof value === "string" ? [value] : value;
+}
+
+function explain({ error }: ParseError, character: string): string {
+  if (/[“”‘’']/.test(character)) return 'JSON needs straight double quotes (")';
+  if (character !== " " && /\p{Zs}/u.test(character))
+    return "it has a non-breaking or wide space in place of a plain one";
+  return printParseErrorCode(error)
+    .replaceAll(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+}
+
+function plain({ type, value, children = [] }: Node, depth: number): unknown {
+  if (depth > MAX_NESTING) throw tooDeep();
+  if (type === "array") return children.map((child) => plain(child, depth + 1));
+  if (type !== "object") return value;
+  const object: Json = Object.create(null);
+  const repeated: string[] = [];
+  for (const { children: [key, member] = [] } of children) {
+    if (key?.value in object) repeated.push(key?.value);
+    object[key?.value] = member && plain(member, depth + 1);
+  }
+  if (repeated.length > 0) repeats.set(object, repeated);
+  return object;
+}
+
+function tooDeep(): McpError {
+  return new McpError({ code: "limit_exceeded", message: `The JSON is nested more than ${MAX_NESTING} levels deep.` });
+}
