@@ -9,6 +9,8 @@ import { bundle, goWasm, run } from "./builders.mjs";
 export const steps = {
   wasm: () => goWasm(".", "dist/mcpwasm.wasm"),
   index: () => bundle("web/index.ts", "dist/index.js"),
+  config: () => bundle("web/config/index.ts", "dist/config.js"),
+  cli: () => bundle("cli/main.ts", "dist/cli.js", { platform: "node", mainFields: ["module", "main"] }),
   async oauth() {
     await bundle("web/oauth/callback.ts", "dist/oauth/callback.js");
     await copyFile("web/oauth/callback.html", "dist/oauth/callback.html");

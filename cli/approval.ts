@@ -1,0 +1,102 @@
+import { spawn } from "node:child_process";
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Agent } from "../web/copilot/agents.js";
+import { messageOf } from "../web/core/error.js";
+import type { Json } from "../web/types.js";
+
+const VALID_MS = 10 * 60_000;
+const REQUEST_TIMEOUT_MS = 30_000;
+const MAX_FAILURES_IN_A_ROW = 5;
+
+/** A failure that may pass. */
+class Outage extends Error {
+  retryAfterSeconds = 0;
+}
+
+/** Runs Studio's approval flow, and resolves to a key that works. Progress goes to stderr. */
+export async function obtainKey(origin: string, agents: readonly Agent[]): Promise<string> {
+  const asker = `mcpwasm setup (${agents.map(({ title }) => title).join(", ")} on ${printable(hostname())})`;
+  const { code, verificationKey, authorizeUrl, intervalSeconds } = await post(
+    `${origin}/api/auth/mcp/start`,
+    {},
+    asker,
+  );
+  const page = typeof authorizeUrl === "string" && URL.canParse(authorizeUrl, origin) && new URL(authorizeUrl, origin);
+  if (typeof code !== "string" || typeof verificationKey !== "string" || !page || !/^https?:$/.test(page.protocol)) {
+    throw new Error(`${origin} did not start an approval. Check that --url is the Worker's or Studio's address.`);
+  }
+  console.error(`Approve this in your browser:\n\n  ${page.href}\n\nCheck that it is for the code ${printable(code)}`);
+  if (process.stderr.isTTY) openBrowser(page.href);
+
+  const interval = Math.min(Math.max(Number(intervalSeconds) || 2, 0.1), 60);
+  // The server's expiresAt is not used, since this machine's clock may be off.
+  const giveUpAt = Date.now() + VALID_MS;
+  const poll = (extra: Json = {}): Promise<Json> =>
+    patiently(interval, () => post(`${origin}/api/auth/mcp/poll`, { code, verificationKey, ...extra }, asker));
+  let answer = await poll();
+  while (answer.status === "pending" && Date.now() < giveUpAt) {
+    await sleep(interval * 1000);
+    answer = await poll();
+  }
+  const { status, apiKey } = answer;
+  if (status === "pending" || status === "expired") throw new Error("The request was cancelled or has expired.");
+  if (status !== "approved" || typeof apiKey !== "string" || !/^[!-~]+$/.test(apiKey)) {
+    throw new Error("The server no longer accepts this request. Run the command again.");
+  }
+  if ((await poll({ ackApiKey: apiKey })).status !== "acknowledged") {
+    throw new Error("The server did not activate the key. Run the command again.");
+  }
+  return apiKey;
+}
+
+async function patiently(interval: number, request: () => Promise<Json>): Promise<Json> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await request();
+    } catch (cause) {
+      if (!(cause instanceof Outage) || failures === MAX_FAILURES_IN_A_ROW) throw cause;
+      await sleep(Math.min(Math.max(cause.retryAfterSeconds, interval * failures), 60) * 1000);
+    }
+  }
+}
+
+async function post(url: string, body: Json, asker: string): Promise<Json> {
+  const response = await fetch(url, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "User-Agent": asker },
+    body: JSON.stringify(body),
+    redirect: "manual",
+    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+  }).catch((cause: Error) => {
+    throw new Outage(`Could not reach ${url}: ${messageOf(cause.cause ?? cause)}`);
+  });
+  const answer: Json = Object(await response.json().catch(() => undefined));
+  // Studio answers "invalid" and "expired" with an error status.
+  if (response.ok || (typeof answer.status === "string" && response.status < 429)) return answer;
+
+  const moved = response.headers.get("Location");
+  const reason = moved
+    ? `It redirects to ${moved}`
+    : (answer.error ?? "Check that --url is the Worker's or Studio's address.");
+  const message = printable(`${url} answered HTTP ${response.status}. ${reason}`);
+  if (response.status !== 429 && response.status < 500) throw new Error(message);
+  throw Object.assign(new Outage(message), { retryAfterSeconds: Number(response.headers.get("Retry-After")) || 0 });
+}
+
+/** Keeps a server's text from driving the terminal. */
+function printable(text: string): string {
+  return text.replaceAll(/[^ -~]/g, "?").slice(0, 500);
+}
+
+function openBrowser(url: string): void {
+  const openers: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
+    darwin: ["open"],
+    win32: ["rundll32", "url.dll,FileProtocolHandler"],
+  };
+  const [program, ...options] = openers[process.platform] ?? ["xdg-open"];
+  // The address is on the screen, so a machine without a browser loses nothing.
+  spawn(program, [...options, url], { stdio: "ignore", detached: true })
+    .on("error", () => {})
+    .unref();
+}

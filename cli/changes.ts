@@ -1,0 +1,45 @@
+import { type Agent, type Connection, entryFor } from "../web/copilot/agents.js";
+
+/** An undefined value removes the setting. */
+export type Change = [path: string[], value: string | boolean | undefined];
+
+/** Settings that would make an agent connect somewhere else, or with another key. */
+const RIVALS = [
+  ["type"],
+  ["url"],
+  ["httpUrl"],
+  ["serverUrl"],
+  ["command"],
+  ["args"],
+  ["env"],
+  ["cwd"],
+  ["bearer_token"],
+  ["bearer_token_env_var"],
+  ["headers", "authorization"],
+  ["http_headers", "authorization"],
+  ["env_http_headers", "Authorization"],
+];
+
+/** What updates an existing entry while keeping the user's own settings in it, such as timeouts and tool filters. */
+export function changesFor(agent: Agent, connection: Connection): Change[] {
+  const wanted = Object.entries(entryFor(agent, connection)).flatMap(([key, value]): Change[] =>
+    typeof value === "object" ? Object.entries(value).map(([name, text]) => [[key, name], text]) : [[[key], value]],
+  );
+  const removed = RIVALS.filter((rival) => !wanted.some(([path]) => path.join() === rival.join()));
+  const changes = [...wanted, ...removed.map((path): Change => [path, undefined])];
+  return changes.map(([path, value]) => [[agent.section, connection.name, ...path], value]);
+}
+
+export function valueAt(document: unknown, path: string[]): unknown {
+  return path.reduce((value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined), document);
+}
+
+/** The last line of defence against a layout that the editors did not foresee. */
+export function verify(document: unknown, changes: Change[]): void {
+  const missed = changes.find(([path, value]) => valueAt(document, path) !== value);
+  if (missed) throw new Error(`${missed[0].join(".")} cannot be set safely: is one of its parts defined twice?`);
+}
+
+export function lineEndingOf(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}

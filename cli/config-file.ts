@@ -1,0 +1,39 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Agent, type Connection, snippet } from "../web/copilot/agents.js";
+import { editJson } from "./edit-json.js";
+import { editToml } from "./edit-toml.js";
+
+export function locate({ files, moved }: Agent): string {
+  const folder = moved && process.env[moved.by];
+  const elsewhere = folder ? files.map((file) => resolve(folder, moved.within ?? "", basename(file))) : [];
+  const candidates = [...elsewhere, ...files.map((file) => join(homedir(), file))];
+  return candidates.find(existsSync) ?? elsewhere[0] ?? join(homedir(), files[0]);
+}
+
+/** Works out the file's new text, and resolves to the function that writes it. */
+export async function prepareEdit(agent: Agent, path: string, connection: Connection): Promise<() => Promise<void>> {
+  const exists = existsSync(path);
+  // A file that links into a dotfiles repository stays a link.
+  const target = exists ? await realpath(path) : path;
+  const whole = exists ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(target)) : "";
+  const mark = whole.startsWith("\ufeff") ? "\ufeff" : "";
+  const text = whole.slice(mark.length);
+  const edit = agent.format === "toml" ? editToml : editJson;
+  const edited = text.trim() === "" ? snippet(agent, connection) : edit(text, agent, connection);
+  return () => replaceFile(target, mark + edited);
+}
+
+async function replaceFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(temporary, text, { mode: 0o600, flag: "wx", flush: true });
+    await rename(temporary, path);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}

@@ -1,0 +1,108 @@
+#!/usr/bin/env node
+import { parseArgs } from "node:util";
+import { type Agent, agents, type Connection, ENDPOINT_PATH, ENTRY_NAME, snippet } from "../web/copilot/agents.js";
+import { messageOf } from "../web/core/error.js";
+import { obtainKey } from "./approval.js";
+import { locate, prepareEdit } from "./config-file.js";
+
+const usage = `Usage: mcpwasm setup <agent>|all --url <origin> [--name <entry>] [--print]
+
+Asks for your approval in the browser, then adds the workspace to the agent's configuration.
+
+  <agent>    ${agents.map(({ id }) => id).join(", ")}
+  --url      The address of the Worker or of Studio
+  --name     The entry's name (default: ${ENTRY_NAME})
+  --print    Show the configuration, with its key, and change no file`;
+
+class UsageError extends Error {}
+
+interface Request {
+  chosen: readonly Agent[];
+  origin: string;
+  name: string;
+  print: boolean;
+}
+
+function readArguments(): Request | undefined {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      url: { type: "string" },
+      name: { type: "string", default: ENTRY_NAME },
+      print: { type: "boolean", default: false },
+      help: { type: "boolean", short: "h" },
+    },
+  });
+  if (values.help) return undefined;
+  const [command, ...targets] = positionals.map((word) => word.toLowerCase());
+  if (command !== "setup") throw new UsageError(command ? `Unknown command "${command}".` : "Name a command.");
+  if (targets.length === 0) throw new UsageError("Name an agent, or all.");
+  const unknown = targets.find((target) => target !== "all" && !agents.some(({ id }) => id === target));
+  if (unknown !== undefined) throw new UsageError(`Unknown agent "${unknown}".`);
+  if (!/^[\w-]{1,64}$/.test(values.name)) throw new UsageError("--name takes up to 64 letters, digits, _ and -.");
+  const chosen = agents.filter(({ id }) => targets.includes(id) || targets.includes("all"));
+  return { chosen, origin: readOrigin(values.url?.trim()), name: values.name, print: values.print };
+}
+
+function readOrigin(typed: string | undefined): string {
+  if (!typed) throw new UsageError("--url is required.");
+  const url = URL.canParse(typed) ? new URL(typed) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new UsageError("--url must start with https://, as in https://mcp.example.com.");
+  }
+  if (url.protocol === "http:" && !/^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+    throw new UsageError("--url must use https, since the key would travel unencrypted. Only localhost may use http.");
+  }
+  return url.origin;
+}
+
+/** Runs `work` on each agent's file, and returns the agents for which it succeeded. */
+async function eachFile(
+  chosen: readonly Agent[],
+  work: (agent: Agent, path: string) => Promise<unknown>,
+): Promise<Agent[]> {
+  const succeeded: Agent[] = [];
+  for (const agent of chosen) {
+    const path = locate(agent);
+    try {
+      await work(agent, path);
+      succeeded.push(agent);
+    } catch (cause) {
+      console.error(`${agent.title}: left ${path} unchanged. ${messageOf(cause)}`);
+      console.error("  Mend it and run this again, or add --print and edit it by hand.");
+      process.exitCode = 1;
+    }
+  }
+  return succeeded;
+}
+
+async function setUp({ chosen, origin, name, print }: Request): Promise<void> {
+  const draft: Connection = { name, url: origin + ENDPOINT_PATH, key: "pending" };
+  // A trial first, so that nobody approves a key that has nowhere to go.
+  const ready = print ? chosen : await eachFile(chosen, (agent, path) => prepareEdit(agent, path, draft));
+  if (ready.length === 0) return;
+  const connection = { ...draft, key: await obtainKey(origin, ready) };
+  if (print) {
+    for (const agent of ready) {
+      console.error(`\n${agent.title}: ${locate(agent)}`);
+      process.stdout.write(snippet(agent, connection));
+    }
+    return;
+  }
+  const written = await eachFile(ready, async (agent, path) => {
+    const write = await prepareEdit(agent, path, connection);
+    await write();
+    console.log(`${agent.title}: added ${name} to ${path}`);
+  });
+  if (written.length > 0) console.log("Restart the agent to connect.");
+}
+
+try {
+  const request = readArguments();
+  if (request) await setUp(request);
+  else console.log(usage);
+} catch (cause) {
+  const misused = cause instanceof UsageError || String(Object(cause).code).startsWith("ERR_PARSE_ARGS");
+  console.error(misused ? `${messageOf(cause)}\n\n${usage}` : messageOf(cause));
+  process.exitCode = misused ? 2 : 1;
+}

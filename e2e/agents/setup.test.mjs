@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { lstat, readdir, stat, symlink } from "node:fs/promises";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { closing } from "../support/fixtures.mjs";
+import { listen } from "../support/http.mjs";
+import { homeWith } from "./command.mjs";
+
+const apiKey = "sk-tradinggoose-0123";
+const headers = { Authorization: `Bearer ${apiKey}` };
+const plain = (value) => JSON.parse(JSON.stringify(value));
+
+/** Studio's two public routes. `answers` are given to the first polls, as [status, body]. */
+async function startStudio(t, answers = []) {
+  const requests = [];
+  const started = {
+    code: "c0de",
+    verificationKey: "v",
+    intervalSeconds: 0.1,
+    authorizeUrl: "/mcp/authorize?code=c0de",
+  };
+  const server = await listen(async (request, response) => {
+    const body = await json(request);
+    requests.push([request.url, body]);
+    const polled = () =>
+      answers.shift() ?? [200, body.ackApiKey ? { status: "acknowledged" } : { status: "approved", apiKey }];
+    const [status, answer] = request.url.endsWith("/start") ? [200, started] : polled();
+    response.writeHead(status).end(JSON.stringify(answer));
+  });
+  closing(t, server);
+  const setup = (...words) => ["setup", ...words, "--url", server.origin];
+  return { requests, setup, url: `${server.origin}/api/copilot/mcp` };
+}
+
+test("sets up all six agents through Studio's routes, privately, and the same way twice", async (t) => {
+  const { setup, url, requests } = await startStudio(t, [
+    [200, { status: "pending" }],
+    [429, {}],
+  ]);
+  const home = await homeWith(t);
+  const expected = {
+    ".claude.json": { mcpServers: { TradingGoose: { type: "http", url, headers } } },
+    ".cursor/mcp.json": { mcpServers: { TradingGoose: { url, headers } } },
+    ".config/opencode/opencode.json": { mcp: { TradingGoose: { type: "remote", url, enabled: true, headers } } },
+    ".codex/config.toml": { mcp_servers: { TradingGoose: { url, http_headers: headers } } },
+    ".gemini/config/mcp_config.json": { mcpServers: { TradingGoose: { serverUrl: url, headers } } },
+    ".gemini/settings.json": { mcpServers: { TradingGoose: { httpUrl: url, headers } } },
+  };
+  const { status, stdout, stderr } = await home.run(setup("all"));
+  assert.equal(status, 0, stderr);
+  assert.ok(!(stdout + stderr).includes(apiKey));
+  const poll = { code: "c0de", verificationKey: "v" };
+  assert.deepEqual(requests.slice(-2), [
+    ["/api/auth/mcp/poll", poll],
+    ["/api/auth/mcp/poll", { ...poll, ackApiKey: apiKey }],
+  ]);
+  for (const [file, content] of Object.entries(expected)) {
+    assert.deepEqual(plain((file.endsWith("toml") ? parseToml : JSON.parse)(await home.read(file))), content);
+    assert.equal((await stat(home.path(file))).mode & 0o777, 0o600);
+  }
+  const first = await Promise.all(Object.keys(expected).map(home.read));
+  assert.equal((await home.run(setup("all"))).status, 0);
+  assert.deepEqual(await Promise.all(Object.keys(expected).map(home.read)), first);
+  assert.deepEqual(await readdir(home.path(".cursor")), ["mcp.json"]);
+});
+
+test("keeps JSON comments, a BOM, CRLF, long numbers, other entries and the entry's own settings", async (t) => {
+  const { setup, url } = await startStudio(t);
+  const kept = '\ufeff{\r\n\t// mine\r\n\t"id": 12345678901234567890,\r\n\t"mcp": {\r\n';
+  const other = '\t\t"other": { "url": "x" }, // about other\r\n';
+  const file = ".config/opencode/opencode.jsonc";
+  const home = await homeWith(t, {
+    [file]: `${kept}${other}\t},\r\n}\r\n`,
+    ".gemini/settings.json": JSON.stringify({
+      mcpServers: { TradingGoose: { url: "old", trust: true, headers: { authorization: "old", A: "1" } } },
+    }),
+  });
+  assert.equal((await home.run(setup("opencode", "gemini"))).status, 0);
+  const text = await home.read(file);
+  assert.ok(text.startsWith(kept) && text.includes(other), text);
+  assert.doesNotMatch(text, /[^\r]\n/);
+  assert.equal(parseJsonc(text).mcp.TradingGoose.url, url);
+  assert.deepEqual(JSON.parse(await home.read(".gemini/settings.json")).mcpServers.TradingGoose, {
+    httpUrl: url,
+    trust: true,
+    headers: { A: "1", ...headers },
+  });
+});
+
+const tomlLayouts = {
+  "no entry": 'note = """\n[mcp_servers.TradingGoose]\n"""\n[mcp_servers.other]\nurl = "x" # mine',
+  tables:
+    '[mcp_servers."TradingGoose"] # mine\r\nurl = "old"\r\nstartup_timeout_sec = 9\r\n[mcp_servers.other]\r\nurl = "x"\r\n' +
+    '[mcp_servers.TradingGoose.http_headers]\r\nAuthorization = "old"\r\n',
+  "a local program":
+    '# mine\n[mcp_servers.TradingGoose]\ncommand = "old"\nargs = [\n"old"]\n[mcp_servers.TradingGoose.env]\nA = "old"\n',
+  "an inline entry":
+    '[mcp_servers]\nTradingGoose = { url = "old", bearer_token_env_var = "old" } # mine\nother.url = "x"\n',
+  "an inline section": 'mcp_servers = { other = { url = "x" } } # mine\n',
+  "dotted keys": 'mcp_servers.TradingGoose.url = "old" # mine\n[profiles.a]\nmodel = "m"\n',
+};
+for (const [layout, before] of Object.entries(tomlLayouts)) {
+  test(`edits TOML with ${layout}`, async (t) => {
+    const { setup, url } = await startStudio(t);
+    const home = await homeWith(t, { ".codex/config.toml": before });
+    const { status, stderr } = await home.run(setup("codex"));
+    assert.equal(status, 0, stderr);
+    const after = await home.read(".codex/config.toml");
+    const expected = plain(parseToml(before));
+    const { startup_timeout_sec } = expected.mcp_servers.TradingGoose ?? {};
+    expected.mcp_servers.TradingGoose = { url, startup_timeout_sec, http_headers: headers };
+    assert.deepEqual(plain(parseToml(after)), plain(expected));
+    assert.match(after, /# mine/);
+  });
+}
+
+test("leaves alone each file that it cannot edit, and does the others", async (t) => {
+  const { setup, requests } = await startStudio(t);
+  const broken = {
+    ".claude.json": '{\n"a": 1\n"b": 2}',
+    ".codex/config.toml": "a = \n",
+    ".cursor/mcp.json": '{"mcpServers": []}',
+    ".gemini/settings.json": '{"mcpServers": {}, "mcpServers": {}}',
+  };
+  const home = await homeWith(t, broken);
+  assert.equal((await home.run(setup("claude"))).status, 1);
+  assert.deepEqual(requests, []);
+  const { status, stderr } = await home.run(setup("all"));
+  assert.equal(status, 1);
+  for (const reason of [
+    /claude.json unchanged.*line 3/,
+    /not valid TOML/,
+    /"mcpServers" is not a JSON object/,
+    /twice/,
+  ]) {
+    assert.match(stderr, reason);
+  }
+  for (const [file, text] of Object.entries(broken)) assert.equal(await home.read(file), text);
+  assert.match(await home.read(".gemini/config/mcp_config.json"), /sk-tradinggoose/);
+});
+
+test("follows CLAUDE_CONFIG_DIR and a symbolic link", async (t) => {
+  const { setup } = await startStudio(t);
+  const home = await homeWith(t, { "dotfiles/claude.json": "{}", "claude/other": "", ".claude.json": "{}" });
+  await symlink(home.path("dotfiles/claude.json"), home.path("claude/.claude.json"));
+  await home.run(setup("claude", "--name", "Desk"), { CLAUDE_CONFIG_DIR: home.path("claude") });
+  assert.deepEqual(Object.keys(JSON.parse(await home.read("dotfiles/claude.json")).mcpServers), ["Desk"]);
+  assert.ok((await lstat(home.path("claude/.claude.json"))).isSymbolicLink());
+  assert.equal(await home.read(".claude.json"), "{}");
+});
+
+test("--print and a cancelled approval write no file", async (t) => {
+  const { setup, url } = await startStudio(t, [[410, { status: "expired" }]]);
+  const home = await homeWith(t);
+  const cancelled = await home.run(setup("cursor"));
+  assert.equal(cancelled.status, 1);
+  assert.match(cancelled.stderr, /cancelled or has expired/);
+  const { stdout } = await home.run(setup("cursor", "--print"));
+  assert.deepEqual(JSON.parse(stdout), { mcpServers: { TradingGoose: { url, headers } } });
+  assert.deepEqual(await readdir(home.path("")), []);
+});
+
+test("explains wrong usage", async (t) => {
+  const home = await homeWith(t);
+  for (const [words, message] of [
+    ["setup vim", /Unknown agent "vim"/],
+    ["setup claude", /--url is required/],
+    ["setup claude --url mcp.example", /must start with https/],
+    ["setup claude --urll x", /Unknown option/],
+  ]) {
+    const { status, stderr } = await home.run(words.split(" "));
+    assert.equal(status, 2);
+    assert.match(stderr, message);
+  }
+});
