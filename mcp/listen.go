@@ -18,8 +18,10 @@ const (
 	briefStream     = 10 * time.Second
 )
 
-// Listening reports whether change notifications can arrive now.
-func (c *Client) Listening() bool { return c.listening.Load() }
+// MissesToolChanges reports whether the server announces changes to its tools on a stream that is not open.
+func (c *Client) MissesToolChanges() bool {
+	return c.offers("tools", "listChanged") && !c.listening.Load()
+}
 
 func (c *Client) startListening() {
 	var filter rawjson.Object
@@ -136,7 +138,7 @@ func (c *Client) WatchResource(ctx context.Context, uri string, watching func())
 }
 
 func (c *Client) watchInSession(ctx context.Context, uri string, watching func()) error {
-	if !c.Listening() {
+	if !c.listening.Load() {
 		return ErrNoStream
 	}
 	c.countWatchers(uri, 1)
@@ -150,7 +152,7 @@ func (c *Client) watchInSession(ctx context.Context, uri string, watching func()
 		return err
 	}
 	watching()
-	for c.usable.Err() == nil && c.Listening() {
+	for c.usable.Err() == nil && c.listening.Load() {
 		if err := deadline.Sleep(ctx, time.Second); err != nil {
 			return AsError(err)
 		}

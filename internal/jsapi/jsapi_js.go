@@ -44,13 +44,18 @@ func Text(value js.Value, path ...string) string {
 		if value.Type() != js.TypeObject {
 			return ""
 		}
-		// Reflect.get, because a getter that throws under Value.Get cannot be recovered from.
-		value, _ = Try(func() js.Value { return reflectGet.Invoke(value, name) })
+		value = property(value, name)
 	}
 	if value.Type() != js.TypeString {
 		return ""
 	}
 	return value.String()
+}
+
+// property goes through Reflect.get, because a getter that throws under Value.Get cannot be recovered from.
+func property(object js.Value, name string) js.Value {
+	value, _ := Try(func() js.Value { return reflectGet.Invoke(object, name) })
+	return value
 }
 
 // String hands UTF-8 to JavaScript, which decodes it straight from the instance's memory.
@@ -64,8 +69,9 @@ type settlement struct {
 }
 
 var (
-	promise    = js.Global().Get("Promise")
-	reflectGet = js.Global().Get("Reflect").Get("get")
+	promise         = js.Global().Get("Promise")
+	abortController = js.Global().Get("AbortController")
+	reflectGet      = js.Global().Get("Reflect").Get("get")
 
 	waitersMu  sync.Mutex
 	waiters    = map[int]chan settlement{}
@@ -75,8 +81,10 @@ var (
 	settle = js.FuncOf(func(_ js.Value, args []js.Value) any {
 		waitersMu.Lock()
 		defer waitersMu.Unlock()
-		if waiter := waiters[args[0].Int()]; waiter != nil {
-			waiter <- settlement{args[2], args[1].Bool()}
+		id := args[0].Int()
+		if waiter := waiters[id]; waiter != nil {
+			delete(waiters, id)
+			waiter <- settlement{append(args, js.Undefined())[2], args[1].Bool()}
 		}
 		return nil
 	})
@@ -84,6 +92,10 @@ var (
 
 // Await runs call and waits for its value, which may be a Promise. Never call it on a js.Func's own goroutine.
 func Await(ctx context.Context, call func() js.Value) (js.Value, error) {
+	value, err := Try(call)
+	if err != nil || value.Type() != js.TypeObject || property(value, "then").Type() != js.TypeFunction {
+		return value, err
+	}
 	waiter := make(chan settlement, 1)
 	waitersMu.Lock()
 	lastWaiter++
@@ -97,7 +109,7 @@ func Await(ctx context.Context, call func() js.Value) (js.Value, error) {
 	}()
 
 	if _, err := Try(func() js.Value {
-		return promise.Call("resolve", call()).Call("then", settle.Call("bind", nil, id, true), settle.Call("bind", nil, id, false))
+		return value.Call("then", settle.Call("bind", nil, id, true), settle.Call("bind", nil, id, false))
 	}); err != nil {
 		return js.Undefined(), err
 	}
@@ -112,10 +124,31 @@ func Await(ctx context.Context, call func() js.Value) (js.Value, error) {
 	}
 }
 
+// NewPromise returns a pending Promise with the functions that settle it.
+func NewPromise() (pending, resolve, reject js.Value) {
+	executor := js.FuncOf(func(_ js.Value, args []js.Value) any {
+		resolve, reject = args[0], args[1]
+		return nil
+	})
+	defer executor.Release()
+	pending = promise.New(executor)
+	return pending, resolve, reject
+}
+
+// Controllers is the Set of the AbortControllers in use. The host aborts them if the instance dies.
+var Controllers = js.Global().Get("Set").New()
+
 // AbortSignal returns a signal that is aborted when ctx ends, unless release was called first.
-func AbortSignal(ctx context.Context) (signal js.Value, release func() bool) {
-	controller := js.Global().Get("AbortController").New()
-	return controller.Get("signal"), context.AfterFunc(ctx, func() {
+func AbortSignal(ctx context.Context) (signal js.Value, release func()) {
+	controller := abortController.New()
+	Controllers.Call("add", controller)
+	detach := context.AfterFunc(ctx, func() {
+		Controllers.Call("delete", controller)
 		_, _ = Try(func() js.Value { return controller.Call("abort") })
 	})
+	return controller.Get("signal"), func() {
+		if detach() {
+			Controllers.Call("delete", controller)
+		}
+	}
 }

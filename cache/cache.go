@@ -1,0 +1,169 @@
+// Package cache keeps loaded values in memory until they expire, within a bound on their bytes,
+// and runs one load for many waiters.
+package cache
+
+import (
+	"container/list"
+	"context"
+	"sync"
+	"time"
+)
+
+// Item is a loaded value.
+type Item[V any] struct {
+	Value V
+	Bytes int
+	// TTL is how long it is fresh. An item that is not fresh can still be peeked at.
+	TTL time.Duration
+	// Landed, if set, is called once the load's outcome is what the cache holds, and never for a discarded one.
+	Landed func()
+}
+
+// Loader loads the item of one key.
+type Loader[V any] func(context.Context) (Item[V], error)
+
+// Cache evicts the least recently used items first. It is safe for concurrent use.
+type Cache[K comparable, V any] struct {
+	maxBytes int
+	loads    Group[*ticket, V]
+
+	mu      sync.Mutex
+	bytes   int
+	recency list.List
+	entries map[K]*list.Element
+	// tickets names the one load per key whose result is still wanted.
+	tickets map[K]*ticket
+}
+
+type entry[K comparable, V any] struct {
+	key     K
+	item    Item[V]
+	expires time.Time
+}
+
+type ticket struct{ forced bool }
+
+// New returns an empty cache.
+func New[K comparable, V any](maxBytes int) *Cache[K, V] {
+	return &Cache[K, V]{maxBytes: maxBytes, entries: map[K]*list.Element{}, tickets: map[K]*ticket{}}
+}
+
+// Peek returns what is held, fresh or not.
+func (c *Cache[K, V]) Peek(key K) (value V, fresh, held bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.peek(key)
+}
+
+func (c *Cache[K, V]) peek(key K) (value V, fresh, held bool) {
+	element := c.entries[key]
+	if element == nil {
+		return value, false, false
+	}
+	c.recency.MoveToFront(element)
+	found := element.Value.(*entry[K, V])
+	return found.item.Value, time.Now().Before(found.expires), true
+}
+
+// Get returns the fresh value, or waits for a load. A failure is not kept, and removes the older value.
+func (c *Cache[K, V]) Get(ctx context.Context, key K, load Loader[V]) (V, error) {
+	if value, fresh, _ := c.Peek(key); fresh {
+		return value, nil
+	}
+	return c.Reload(ctx, key, load)
+}
+
+// Reload joins or starts a load, while a fresh value goes on being served to others.
+func (c *Cache[K, V]) Reload(ctx context.Context, key K, load Loader[V]) (V, error) {
+	return c.load(ctx, key, load, false)
+}
+
+// Refresh is Reload for a caller who distrusts what came before: it joins only another Refresh.
+func (c *Cache[K, V]) Refresh(ctx context.Context, key K, load Loader[V]) (V, error) {
+	return c.load(ctx, key, load, true)
+}
+
+func (c *Cache[K, V]) load(ctx context.Context, key K, load Loader[V], forced bool) (V, error) {
+	c.mu.Lock()
+	mine := c.tickets[key]
+	if mine == nil || (forced && !mine.forced) {
+		mine = &ticket{forced}
+		c.tickets[key] = mine
+	}
+	c.mu.Unlock()
+
+	return c.loads.Do(ctx, mine, func(ctx context.Context) (V, error) {
+		c.mu.Lock()
+		value, fresh, _ := c.peek(key)
+		justLanded := fresh && c.tickets[key] != mine
+		c.mu.Unlock()
+		if justLanded {
+			return value, nil
+		}
+		item, err := load(ctx)
+		// A load that everyone gave up on leaves its ticket to the next.
+		if ctx.Err() == nil && c.land(key, mine, item, err) && item.Landed != nil {
+			item.Landed()
+		}
+		return item.Value, err
+	})
+}
+
+func (c *Cache[K, V]) land(key K, mine *ticket, item Item[V], err error) (wanted bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tickets[key] != mine {
+		return false
+	}
+	if c.drop(key); err == nil {
+		c.put(key, item)
+	}
+	return true
+}
+
+// Put replaces the value, and discards the result of a load under way.
+func (c *Cache[K, V]) Put(key K, item Item[V]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.drop(key)
+	c.put(key, item)
+}
+
+func (c *Cache[K, V]) put(key K, item Item[V]) {
+	if item.Bytes > c.maxBytes {
+		return
+	}
+	c.entries[key] = c.recency.PushFront(&entry[K, V]{key, item, time.Now().Add(item.TTL)})
+	for c.bytes += item.Bytes; c.bytes > c.maxBytes; {
+		c.evict(c.recency.Back())
+	}
+}
+
+// Expire makes the held value stale, and leaves a load under way alone.
+func (c *Cache[K, V]) Expire(key K) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if element := c.entries[key]; element != nil {
+		element.Value.(*entry[K, V]).expires = time.Time{}
+	}
+}
+
+// Drop removes the value. A load under way still answers its waiters, but its result is discarded.
+func (c *Cache[K, V]) Drop(key K) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.drop(key)
+}
+
+func (c *Cache[K, V]) drop(key K) {
+	delete(c.tickets, key)
+	if element := c.entries[key]; element != nil {
+		c.evict(element)
+	}
+}
+
+func (c *Cache[K, V]) evict(element *list.Element) {
+	evicted := c.recency.Remove(element).(*entry[K, V])
+	c.bytes -= evicted.item.Bytes
+	delete(c.entries, evicted.key)
+}
