@@ -21,7 +21,9 @@ func (e endpoint) request(method, url, accept string) *Request {
 	return &Request{Method: method, URL: url, Header: header}
 }
 
-func (e endpoint) streamRequest(url string) *Request { return e.request("GET", url, "text/event-stream") }
+func (e endpoint) streamRequest(url string) *Request {
+	return e.request("GET", url, "text/event-stream")
+}
 
 func (e endpoint) postRequest(url string, message *mcp.Outgoing) *Request {
 	request := e.request("POST", url, "application/json, text/event-stream")

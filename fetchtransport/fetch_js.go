@@ -89,7 +89,7 @@ func fetchFailure(ctx context.Context, url string, err error) error {
 type jsBody struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
-	release func() bool
+	release func()
 	reader  js.Value
 	ended   bool
 	unread  []byte
@@ -97,7 +97,6 @@ type jsBody struct {
 
 func (b *jsBody) nextChunk() ([]byte, error) {
 	if b.ended {
-		b.release()
 		return nil, io.EOF
 	}
 	read, err := jsapi.Await(b.ctx, func() js.Value { return b.reader.Call("read") })
@@ -126,6 +125,9 @@ func (b *jsBody) Read(into []byte) (count int, err error) {
 }
 
 func (b *jsBody) Close() error {
+	if b.ended {
+		b.release()
+	}
 	b.cancel()
 	if !b.ended {
 		// An injected fetch may ignore the signal. With its context ended, Await only swallows the outcome.

@@ -57,7 +57,7 @@ func (e endpoint) diagnose(ctx context.Context, err *mcp.Error) *mcp.Error {
 		response.close()
 	}
 	switch {
-	case e.Page.RefusedByCSP(target.Origin()) && probeErr != nil:
+	case probeErr != nil && e.Page.RefusedByCSP(target.Origin()):
 		return mcp.Errorf(mcp.CodeNetwork, "This page's Content-Security-Policy (CSP) does not allow connections to %s.", target.Origin()).
 			WithHint("Add %s to the policy's connect-src, or connect through a relay on this page's origin.", target.Origin()).
 			With("cause", causeCSP).With("origin", target.Origin())

@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"context"
+	"time"
+
+	"mcpwasm/fetchtransport"
+	"mcpwasm/internal/deadline"
+	"mcpwasm/mcp"
+)
+
+const firstBackoff = 200 * time.Millisecond
+
+func (t *target) timeout() time.Duration { return time.Duration(t.record.Timeout) * time.Millisecond }
+
+// dial connects within the server's timeout: directly, and failing that through the relay.
+func (l *link) dial(ctx context.Context, known fetchtransport.Route, client mcp.Options) (*fetchtransport.Connection, error) {
+	if l.fault != nil {
+		return nil, l.fault
+	}
+	ctx, timer := deadline.Start(ctx, l.timeout(), func() error {
+		return mcp.Errorf(mcp.CodeTimeout, "Connecting to %s took longer than %d ms.", l.url.Display(), l.record.Timeout).
+			WithHint("Check that the server is healthy, or raise its timeout.").With("timeoutMs", l.record.Timeout)
+	})
+	defer timer.Stop()
+	connection, err := l.dialAt(ctx, l.url.String(), known, client)
+	unreachable := mcp.HasCode(err, mcp.CodeNetwork) || mcp.HasCode(err, mcp.CodeCORS)
+	if !unreachable || l.options.Relay == nil || l.relayed.Swap(true) {
+		return connection, err
+	}
+	connection, relayErr := l.dialAt(ctx, l.url.String(), known, client)
+	if mcp.HasCode(relayErr, mcp.CodeNetwork) || mcp.HasCode(relayErr, mcp.CodeURLBlocked) {
+		l.relayed.Store(false)
+		failure := mcp.AsError(err)
+		failure.Message += " The relay failed too: " + relayErr.Error()
+		return nil, failure
+	}
+	return connection, relayErr
+}
+
+func (l *link) dialAt(ctx context.Context, url string, known fetchtransport.Route, client mcp.Options) (*fetchtransport.Connection, error) {
+	options := fetchtransport.Options{
+		URL: url, Header: l.header, Fetcher: l.authorizer, MaxMessageBytes: l.options.MaxMessageBytes,
+		TryFirst: known, Page: l.options.Page,
+	}
+	if known.URL == "" {
+		options.TryFirst.SSE = l.record.Transport == "sse"
+	}
+	if l.relayed.Load() {
+		options.RelayURL = l.options.Relay.URL
+	}
+	client.Revision, client.Timeout = l.record.ProtocolVersion, l.timeout()
+	client.MaxListBytes, client.Tracer = l.maxListBytes, l.tracer
+	return fetchtransport.Dial(ctx, options, client)
+}
+
+// read runs work that is safe to repeat, with the record's retries, for as long as its timeout allows.
+// A failure to connect goes into the status and the log, and so does one of work if it names its step.
+func (s *session) read(ctx context.Context, step string, work func(context.Context, *connection) error) error {
+	due, attempting := time.Now().Add(s.timeout()), ctx
+	for attempt := 0; ; attempt++ {
+		failedAt := stepConnect
+		err := s.use(attempting, func(c *connection) error {
+			failedAt = step
+			return notRun(work(attempting, c))
+		})
+		if err == nil {
+			return nil
+		}
+		failure := mcp.AsError(err)
+		pause := max(firstBackoff<<min(attempt, 5), time.Duration(failure.RetryAfterMs)*time.Millisecond)
+		if attempt == s.record.Retries || !transient(failure) || pause >= time.Until(due) {
+			if failedAt != "" {
+				s.recordFailure(ctx, failedAt, err)
+			}
+			return err
+		}
+		if attempt == 0 {
+			var timer *deadline.Timer
+			attempting, timer = deadline.Start(ctx, time.Until(due), func() error { return failure })
+			defer timer.Stop()
+		}
+		if err := deadline.Sleep(attempting, pause); err != nil {
+			return err
+		}
+	}
+}
+
+func transient(failure *mcp.Error) bool {
+	switch failure.Code {
+	case mcp.CodeNetwork:
+		return failure.Details["cause"] == nil || failure.Details["cause"] == "unreachable"
+	case mcp.CodeConnectionLost, mcp.CodeRateLimited:
+		return true
+	default:
+		return failure.Status == 408 || (failure.Status >= 500 && failure.Status != 501)
+	}
+}

@@ -1,0 +1,150 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+
+	"mcpwasm/internal/rawjson"
+	"mcpwasm/mcp"
+)
+
+// maxConcurrentLoads keeps the timeouts of a large workspace from running out in the browser's own queue.
+const maxConcurrentLoads = 128
+
+// finding is what discovery made of one server.
+type finding struct {
+	session *session
+	list    *toolList
+	review  *review
+	err     error
+}
+
+type discoveryFailure struct {
+	ServerID string         `json:"serverId"`
+	Code     mcp.Code       `json:"code"`
+	Error    string         `json:"error"`
+	Hint     string         `json:"hint,omitempty"`
+	Details  map[string]any `json:"details,omitempty"`
+}
+
+func discoverTools(in invocation) ([]byte, error) {
+	ids, err := in.serversToDiscover()
+	if err != nil {
+		return nil, err
+	}
+	wanted := forDiscovery
+	if rawjson.True(in.args["force"]) {
+		wanted = forced
+	}
+	if string(in.args["interactive"]) == "false" {
+		silent := *in.caller
+		silent.Abilities.RedirectURI = ""
+		in.caller = &silent
+	}
+	findings := make([]finding, len(ids))
+	var loading sync.WaitGroup
+	turns := make(chan struct{}, maxConcurrentLoads)
+	for index, id := range ids {
+		turns <- struct{}{}
+		loading.Go(func() {
+			defer func() { <-turns }()
+			found := &findings[index]
+			found.err = guarded(func() error { return in.discover(id, wanted, found) })
+		})
+	}
+	loading.Wait()
+	if in.ctx.Err() != nil {
+		return nil, context.Cause(in.ctx)
+	}
+	return in.report(findings), nil
+}
+
+func (in invocation) serversToDiscover() ([]string, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !rawjson.Absent(in.args["serverId"]) {
+		_, err := in.config.liveServer(in.text("serverId"))
+		return []string{in.text("serverId")}, err
+	}
+	var ids []string
+	for _, r := range in.config.sortedServers() {
+		if r.Enabled && r.DeletedAt == "" {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids, nil
+}
+
+// discover starts over when an edit overtakes it. A server that is disabled or gone leaves no session.
+func (in invocation) discover(serverID string, wanted freshness, found *finding) error {
+	for {
+		s, _ := in.session(serverID)
+		if found.session = s; s == nil {
+			return nil
+		}
+		ctx, cancel := context.WithCancel(in.ctx)
+		detach := context.AfterFunc(s.life, cancel)
+		err := s.signingIn(ctx, in.caller, func() (err error) {
+			found.list, err = s.toolList(ctx, wanted)
+			return err
+		})
+		if err == nil {
+			found.review, err = s.reviewTools(ctx, found.list)
+		}
+		detach()
+		cancel()
+		if s.life.Err() == nil || in.Workspace.life.Err() != nil || in.ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// report leaves out the tools of each list whose generation the caller says it knows.
+func (in invocation) report(findings []finding) []byte {
+	known, _ := membersOf(in.args["known"])
+	var servers [][]byte
+	failed, changed, warnings := []discoveryFailure{}, []toolChange{}, []mcp.Warning{}
+	for _, found := range findings {
+		s := found.session
+		if s == nil {
+			continue
+		}
+		name, current := in.currentName(s.serverID)
+		if !current {
+			continue
+		}
+		if found.err != nil {
+			failure := s.explain(found.err)
+			failed = append(failed, discoveryFailure{s.serverID, failure.Code, failure.Message, failure.Hint, failure.Details})
+			warnings = append(warnings, s.explainWarnings(s.warnings())...)
+			continue
+		}
+		list := found.list
+		server := rawjson.Object{}.With("serverId", rawjson.Quote(s.serverID)).With("serverName", rawjson.Quote(name)).
+			With("generation", rawjson.Quote(list.generation)).With("count", []byte(strconv.Itoa(len(list.Tools))))
+		if rawjson.String(known[s.serverID]) != list.generation {
+			tools := make([][]byte, len(list.Tools))
+			for index, tool := range list.Tools {
+				tools[index] = tool.JSON
+			}
+			server = server.With("tools", rawjson.Array(tools))
+		}
+		servers, changed = append(servers, server), append(changed, found.review.changes...)
+		warnings = append(warnings, s.explainWarnings(slices.Concat(s.warnings(), list.Warnings, found.review.warnings))...)
+	}
+	return rawjson.Object{}.With("failed", rawjson.Marshal(failed)).With("changed", rawjson.Marshal(changed)).
+		With("warnings", rawjson.Marshal(warnings)).With("servers", rawjson.Array(servers))
+}
+
+// currentName reports false for a server that was disabled or deleted while others were loading.
+func (w *Workspace) currentName(serverID string) (name string, current bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	r, err := w.config.liveServer(serverID)
+	if err != nil {
+		return "", false
+	}
+	return r.Name, r.Enabled
+}
