@@ -215,7 +215,7 @@ export interface ToolChange {
 export interface DiscoverOptions extends Abortable {
   serverId?: string;
   force?: boolean;
-  /** Whether a 401 may start a sign-in. Default: true with `serverId`, else false. */
+  /** false keeps a 401 from starting a sign-in, as background work must. */
   interactive?: boolean;
 }
 
@@ -403,7 +403,7 @@ export type ServerLog = { source: "server"; level: string; serverId: string; log
 export type WorkspaceEvents = {
   /** Records, their status, variables or policies changed. Without an id, any may have. */
   servers: { serverId?: string };
-  /** `discoverTools` would now answer differently. */
+  /** `discoverTools` may now answer differently. */
   tools: { serverId?: string };
   /** Twice per call: as "started", then with its outcome. */
   audit: AuditEntry;

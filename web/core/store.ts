@@ -1,12 +1,12 @@
-/** Lasting state, outside the Go instance: workspace.Store in Go. Failures reject. */
+/** Lasting state, outside the Go instance: workspace.Store in Go. Failures throw or reject. */
 export interface Store {
-  get(key: string): Promise<Entry | undefined>;
+  get(key: string): Eventually<Entry | undefined>;
   /** Entries under `prefix` in descending key order; with `before`, only smaller keys; `limit` 0 means all. */
-  list(prefix: string, before: string, limit: number): Promise<Entry[]>;
+  list(prefix: string, before: string, limit: number): Eventually<Entry[]>;
   /** Applies every write, or none and resolves to false when an `ifVersion` does not hold. */
-  commit(writes: Write[]): Promise<boolean>;
+  commit(writes: Write[]): Eventually<boolean>;
   /** Deletes all but the `keep` greatest keys under `prefix`. */
-  trim(prefix: string, keep: number): Promise<void>;
+  trim(prefix: string, keep: number): Eventually<void>;
   /** Calls back when another tab has committed to a key under "config/". */
   watch?(changed: () => void): void;
   close?(): void;
@@ -29,3 +29,5 @@ export interface Write {
   /** A store that outlives the page encrypts this value. */
   secret?: boolean;
 }
+
+type Eventually<T> = T | Promise<T>;

@@ -1,0 +1,81 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"syscall/js"
+
+	"mcpwasm/internal/jsapi"
+	"mcpwasm/workspace"
+)
+
+// NewStore adapts the Store of web/core/store.ts.
+func NewStore(store js.Value) workspace.Store { return jsStore{store} }
+
+type jsStore struct{ js.Value }
+
+func (s jsStore) await(ctx context.Context, method string, args ...any) (js.Value, error) {
+	return jsapi.Await(ctx, func() js.Value { return s.Call(method, args...) })
+}
+
+func (s jsStore) Get(ctx context.Context, key string) (workspace.Entry, error) {
+	entry, err := s.await(ctx, "get", key)
+	if err != nil || !entry.Truthy() {
+		return workspace.Entry{Key: key}, err
+	}
+	return entryOf(key, entry), nil
+}
+
+func (s jsStore) List(ctx context.Context, prefix, before string, limit int) ([]workspace.Entry, error) {
+	list, err := s.await(ctx, "list", prefix, before, limit)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]workspace.Entry, list.Length())
+	for index := range entries {
+		entry := list.Index(index)
+		entries[index] = entryOf(entry.Get("key").String(), entry)
+	}
+	return entries, nil
+}
+
+func entryOf(key string, entry js.Value) workspace.Entry {
+	return workspace.Entry{Key: key, Value: []byte(entry.Get("value").String()), Version: entry.Get("version").String()}
+}
+
+func (s jsStore) Commit(ctx context.Context, changes []workspace.Change) (bool, error) {
+	writes := make([]any, len(changes))
+	for index, change := range changes {
+		write := map[string]any{"key": change.Key, "value": nil, "version": change.Version}
+		if change.Value != nil {
+			write["value"] = jsapi.String(change.Value)
+		}
+		if change.IfVersion != nil {
+			write["ifVersion"] = *change.IfVersion
+		}
+		if change.Secret {
+			write["secret"] = true
+		}
+		writes[index] = write
+	}
+	committed, err := s.await(ctx, "commit", writes)
+	return committed.Truthy(), err
+}
+
+func (s jsStore) Trim(ctx context.Context, prefix string, keep int) error {
+	_, err := s.await(ctx, "trim", prefix, keep)
+	return err
+}
+
+// NewValidator adapts the function of web/core/validator.ts.
+func NewValidator(validate js.Value) workspace.Validator { return jsValidator{validate} }
+
+type jsValidator struct{ js.Value }
+
+func (v jsValidator) Validate(schema, value []byte) (problems []workspace.Problem, err error) {
+	found, err := jsapi.Try(func() js.Value { return v.Invoke(jsapi.String(schema), jsapi.String(value)) })
+	if err == nil && found.Truthy() {
+		err = json.Unmarshal([]byte(found.String()), &problems)
+	}
+	return problems, err
+}

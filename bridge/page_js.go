@@ -1,0 +1,106 @@
+package bridge
+
+import (
+	"context"
+	"sync"
+	"syscall/js"
+	"time"
+
+	"honnef.co/go/js/dom/v2"
+
+	"mcpwasm/fetchtransport"
+	"mcpwasm/internal/jsapi"
+	"mcpwasm/internal/weburl"
+)
+
+const (
+	toolsChangedEvent = "tradinggoose:mcp-tools-changed"
+	// violationDelay gives the browser time to report what it has just blocked.
+	violationDelay = 30 * time.Millisecond
+)
+
+// page is the browser around the instance: a window or a Web Worker. It is nil elsewhere.
+type page struct {
+	origin string
+	// document is nil in a Web Worker.
+	document dom.Document
+
+	mu      sync.Mutex
+	blocked map[string]bool
+}
+
+func watchPage(workspaces func() []*opened) *page {
+	global := js.Global()
+	origin := jsapi.Text(global, "location", "origin")
+	if origin == "" || global.Get("addEventListener").Type() != js.TypeFunction {
+		return nil
+	}
+	p := &page{origin: origin, blocked: map[string]bool{}}
+	window := dom.GetWindow()
+	window.AddEventListener("securitypolicyviolation", false, p.noteViolation)
+	window.AddEventListener("online", false, func(dom.Event) {
+		for _, each := range workspaces() {
+			each.Reload()
+		}
+	})
+	window.AddEventListener(toolsChangedEvent, false, func(event dom.Event) {
+		id := jsapi.Text(event.Underlying(), "detail", "workspaceId")
+		for _, each := range workspaces() {
+			if id == "" || id == each.id {
+				each.Reload()
+			}
+		}
+	})
+	if global.Get("document").Truthy() {
+		p.document = window.Document()
+		p.document.AddEventListener("visibilitychange", false, func(dom.Event) {
+			for _, each := range workspaces() {
+				each.SetHidden(p.hidden())
+			}
+		})
+	}
+	return p
+}
+
+func (p *page) hidden() bool {
+	if p == nil || p.document == nil {
+		return false
+	}
+	document := p.document.Underlying()
+	return document.Get("hidden").Truthy() || jsapi.Text(document, "visibilityState") == "hidden"
+}
+
+func (p *page) noteViolation(event dom.Event) {
+	violation := event.Underlying()
+	url, valid := weburl.Parse(jsapi.Text(violation, "blockedURI"))
+	if valid && jsapi.Text(violation, "effectiveDirective") == "connect-src" && jsapi.Text(violation, "disposition") == "enforce" {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.blocked[url.Origin()] = true
+	}
+}
+
+func (p *page) refusedByCSP(origin string) bool {
+	time.Sleep(violationDelay)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.blocked[origin]
+}
+
+func (p *page) forTransport(host js.Value) *fetchtransport.Page {
+	if p == nil {
+		return nil
+	}
+	return &fetchtransport.Page{
+		Origin: p.origin, RefusedByCSP: p.refusedByCSP,
+		TryLock: func(ctx context.Context, name string) (release func(), ok bool) {
+			held, release := context.WithCancel(context.Background())
+			signal, _ := jsapi.AbortSignal(held)
+			taken, _ := jsapi.Await(ctx, func() js.Value { return host.Call("tryLock", name, signal) })
+			if !taken.Truthy() {
+				release()
+			}
+			return release, taken.Truthy()
+		},
+	}
+}

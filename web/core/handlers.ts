@@ -1,0 +1,51 @@
+import type { Asking, Handlers } from "../types.js";
+import type { Abilities } from "./backend.js";
+import { McpError, messageOf } from "./error.js";
+import { toJson } from "./json.js";
+
+export function abilitiesOf({ onElicit, onApprove, oauth }: Handlers): Abilities {
+  return {
+    elicit: Boolean(onElicit),
+    approve: Boolean(onApprove),
+    redirectUri: oauth?.redirectUri,
+    clientMetadataUrl: oauth?.clientMetadataUrl,
+  };
+}
+
+/** Puts one of Go's questions to the host. A handler that fails has said no. */
+export async function ask(handlers: Handlers, kind: string, question: string, context: Asking): Promise<string> {
+  try {
+    const asked = JSON.parse(question);
+    if (kind === "approve") return JSON.stringify((await handlers.onApprove?.(asked, context)) === true);
+    if (kind === "elicit") return toJson({ ...(await handlers.onElicit?.(asked, context)) });
+    return JSON.stringify(String(await handlers.oauth?.authorize(asked, context)));
+  } catch (cause) {
+    if (kind !== "authorize") {
+      if (!context.signal.aborted) report(cause);
+      return kind === "approve" ? "false" : '{"action":"cancel"}';
+    }
+    if (cause instanceof McpError) throw cause;
+    throw new McpError({
+      code: "unauthorized",
+      message: `The sign-in did not finish: ${messageOf(cause)}`,
+      hint: "Sign in again.",
+    });
+  }
+}
+
+/** Runs a host's callback off Go's stack, in order, where what it throws can harm nothing else. */
+export function callListener(listener: () => void): void {
+  queueMicrotask(() => shield(listener));
+}
+
+export function shield(listener: () => void): void {
+  try {
+    listener();
+  } catch (error) {
+    report(error);
+  }
+}
+
+function report(error: unknown): void {
+  console.error("[mcpwasm] A callback threw:", error);
+}

@@ -1,0 +1,58 @@
+import { isInteger, parse, stringify } from "lossless-json";
+import { McpError, messageOf } from "./error.js";
+
+const maxDepth: number = 512;
+
+/** JSON.stringify that writes a bigint exactly, and refuses what JSON would silently turn into something else. */
+export function toJson(value: object): string {
+  try {
+    return holdsBigint(value, [], []) ? (stringify(value) as string) : JSON.stringify(value);
+  } catch (cause) {
+    if (cause instanceof McpError) throw cause;
+    throw new McpError(
+      { code: "invalid_arguments", message: `The arguments are not JSON: ${messageOf(cause)}` },
+      { cause },
+    );
+  }
+}
+
+function holdsBigint(value: unknown, ancestors: object[], path: string[]): boolean {
+  if (typeof value === "number" && !Number.isFinite(value)) throw unwritable(path, `is ${value}`);
+  if (typeof value !== "object" || value === null || "toJSON" in value) return typeof value === "bigint";
+  if (value instanceof Map || value instanceof Set) throw unwritable(path, `is a ${value.constructor.name}`);
+  if (ancestors.includes(value)) throw unwritable(path, "contains itself");
+  if (ancestors.length >= maxDepth) {
+    throw new McpError({
+      code: "limit_exceeded",
+      message: `The limit of ${maxDepth} levels of JSON nesting was exceeded.`,
+    });
+  }
+  let found = false;
+  ancestors.push(value);
+  for (const [name, member] of Object.entries(value)) {
+    path.push(name);
+    found = holdsBigint(member, ancestors, path) || found;
+    path.pop();
+  }
+  ancestors.pop();
+  return found;
+}
+
+function unwritable(path: string[], reason: string): McpError {
+  const ofTool = path[0] === "arguments";
+  const field = path.slice(path.length > 1 ? 1 : 0).join(".");
+  return new McpError({
+    code: ofTool ? "invalid_arguments" : "invalid_config",
+    message: `${field} ${reason}, which JSON cannot carry.`,
+    details: { field },
+  });
+}
+
+/** JSON.parse, with bigint for the integers that a number cannot hold. */
+export function parseExactly(text: string): unknown {
+  return parse(text, undefined, {
+    parseNumber: (digits) =>
+      isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits),
+    onDuplicateKey: ({ newValue }) => newValue,
+  });
+}

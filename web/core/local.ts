@@ -1,0 +1,153 @@
+import { openIndexedDbStore } from "../storage/indexeddb.js";
+import type { Access, FailureLog, Workspace, WorkspaceOptions } from "../types.js";
+import type { Backend, Exchange } from "./backend.js";
+import { McpError, messageOf } from "./error.js";
+import { abilitiesOf, callListener } from "./handlers.js";
+import { toJson } from "./json.js";
+import type { WasmSource } from "./load.js";
+import { tryLock } from "./locks.js";
+import { createMemoryStore } from "./memory-store.js";
+import { type Host, type Instance, liveInstance } from "./runtime.js";
+import type { Store } from "./store.js";
+import { validate } from "./validator.js";
+import { createWorkspace } from "./workspace.js";
+
+let lastNumber: number = 0;
+
+/** `packaged` gives the module that came with the package, in the way of this entry point's host. */
+export async function openLocalWorkspace(options: WorkspaceOptions, packaged: () => WasmSource): Promise<Workspace> {
+  const id = options.id ?? "default";
+  const backend = new LocalBackend(id, options, await openStore(id, options.storage), () => options.wasm ?? packaged());
+  const workspace = createWorkspace(id, backend, options);
+  try {
+    await backend.attach();
+    for (const scope of ["workspace", "personal"] as const) {
+      for (const [name, value] of Object.entries(options.variables?.[scope] ?? {})) {
+        await workspace.setVariable(scope, name, value);
+      }
+    }
+  } catch (error) {
+    await backend.close();
+    throw error;
+  }
+  return workspace;
+}
+
+async function openStore(id: string, storage: string = "memory"): Promise<Store> {
+  if (storage === "memory") return createMemoryStore();
+  if (storage !== "indexeddb") {
+    throw new McpError({ code: "invalid_config", message: 'The option storage must be "memory" or "indexeddb".' });
+  }
+  try {
+    return await openIndexedDbStore(id);
+  } catch (cause) {
+    if (cause instanceof McpError) throw cause;
+    const hint = 'It needs a browser that allows site data, on https or localhost. Use storage: "memory" elsewhere.';
+    throw new McpError(
+      { code: "storage", message: `IndexedDB could not be opened: ${messageOf(cause)}`, hint },
+      { cause },
+    );
+  }
+}
+
+function logToConsole({ serverName, step, code, message, hint }: FailureLog): void {
+  console.error("%s", `[mcpwasm] ${JSON.stringify(serverName)} failed at ${step} (${code}): ${message} ${hint ?? ""}`);
+}
+
+/** Holds all that must outlast a crash, and opens its workspace again in the next instance. */
+class LocalBackend implements Backend {
+  readonly access: Access = "admin";
+  readonly #handle = ++lastNumber;
+  readonly #settings: string;
+  readonly #host: Host;
+  readonly #source: () => WasmSource;
+  readonly #logs: boolean;
+  #instance: Instance | undefined;
+  #attaching: Promise<Instance> | undefined;
+  #events: string[] = [];
+  #emit: (event: string, detail: string) => void = () => {};
+
+  constructor(id: string, options: WorkspaceOptions, store: Store, source: () => WasmSource) {
+    const {
+      user = "local",
+      allowHosts,
+      cacheTtl,
+      executionTimeout,
+      maxMessageBytes,
+      relay,
+      logger = logToConsole,
+    } = options;
+    const token = relay?.token;
+    this.#settings = toJson({
+      ...{ id, user, allowHosts, cacheTtl, executionTimeout, maxMessageBytes },
+      abilities: abilitiesOf(options),
+      relay: relay && { url: relay.url, mode: relay.mode },
+    });
+    this.#source = source;
+    this.#logs = Boolean(logger);
+    this.#host = {
+      store,
+      validate,
+      tryLock,
+      fetch: (url, init) => (options.fetch ?? fetch)(url, init),
+      relayToken: typeof token === "string" ? () => token : token,
+      emit: (event, detail) => {
+        if (event !== "failure") this.#emit(event, detail);
+        else if (logger) callListener(() => logger(JSON.parse(detail)));
+      },
+    };
+    // A failure shows in the next operation, which begins with the same step.
+    store.watch?.(() => this.#instance?.run((core) => core.sync(this.#handle)).catch(() => {}));
+  }
+
+  attach(): Promise<Instance> {
+    this.#attaching ??= liveInstance(this.#source)
+      .then(async (instance) => {
+        const opened = instance.run((core) => core.open(this.#handle, this.#settings, this.#host));
+        this.#instance = instance;
+        this.#sendEvents();
+        await opened;
+        return instance;
+      })
+      .finally(() => {
+        this.#attaching = undefined;
+      });
+    return this.#attaching;
+  }
+
+  async invoke(operation: string, args: string, exchange: Exchange): Promise<string> {
+    const instance = this.#instance && !this.#instance.crash ? this.#instance : await this.attach();
+    const id = ++lastNumber;
+    const abort = (): void => void instance.run((core) => core.abort(id)).catch(() => {});
+    const result = instance.run(
+      (core) => core.invoke(this.#handle, id, operation, args, exchange),
+      operation === "callTool",
+    );
+    if (exchange.signal?.aborted) abort();
+    exchange.signal?.addEventListener("abort", abort);
+    try {
+      return await result;
+    } finally {
+      exchange.signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  listen(events: string[], emit: (event: string, detail: string) => void): void {
+    this.#events = events;
+    this.#emit = emit;
+    this.#sendEvents();
+  }
+
+  #sendEvents(): void {
+    const events = JSON.stringify(this.#logs ? [...this.#events, "failure"] : this.#events);
+    // After a crash, attach sends them again.
+    this.#instance?.run((core) => core.listen(this.#handle, events)).catch(() => {});
+  }
+
+  async close(): Promise<void> {
+    // A workspace that never opened, or whose instance died, has nothing left to close.
+    await this.#attaching?.catch(() => {});
+    await this.#instance?.run((core) => core.close(this.#handle)).catch(() => {});
+    this.#host.store.close?.();
+  }
+}

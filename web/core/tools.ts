@@ -1,0 +1,60 @@
+import type { Discovery, Json, Tool } from "../types.js";
+
+/** The result of the operation discoverTools. */
+interface Report extends Pick<Discovery, "failed" | "changed" | "warnings"> {
+  servers: { serverId: string; serverName: string; generation: string; tools?: Json[] }[];
+}
+
+interface ParsedList {
+  generation: string;
+  serverName: string;
+  tools: readonly Tool[];
+}
+
+export function toolIdPrefix(serverId: string): string {
+  return serverId.startsWith("mcp-") ? `${serverId}-` : `mcp-${serverId}-`;
+}
+
+/** Keeps each parsed tool list under Go's name for its content, so that a cache hit parses nothing. */
+export class ToolLists {
+  #lists = new Map<string, ParsedList>();
+
+  /** `run` is told which generations need not be sent. `only` is the one server that it covers, if not all. */
+  async discover(
+    run: (known: Record<string, string>) => Promise<Report>,
+    only: string | undefined,
+  ): Promise<Discovery> {
+    const known = new Map([...this.#lists].filter(([serverId]) => only === undefined || serverId === only));
+    const { servers, ...rest } = await run(Object.fromEntries([...known].map(([id, list]) => [id, list.generation])));
+    if (only === undefined) this.#lists.clear();
+    else this.#lists.delete(only);
+
+    const lists = servers.map(({ serverId, serverName, generation, tools }) => {
+      let list = known.get(serverId);
+      if (tools || list?.serverName !== serverName) {
+        const sent = tools ?? list?.tools.map((tool) => ({ ...tool })) ?? [];
+        list = { generation, serverName, tools: sent.map((tool) => adopt(tool, serverId, serverName)) };
+      }
+      this.#lists.set(serverId, list);
+      return [serverId, list.tools] as const;
+    });
+    const tools = Object.freeze(([] as Tool[]).concat(...lists.map(([, list]) => list)));
+    const byServer = Object.fromEntries(lists.map(([serverId, list]) => [serverId, list.length]));
+    return { tools, totalCount: tools.length, byServer, ...rest };
+  }
+}
+
+function adopt(tool: Json, serverId: string, serverName: string): Tool {
+  tool.id = toolIdPrefix(serverId) + tool.name;
+  tool.serverId = serverId;
+  tool.serverName = serverName;
+  freeze(tool);
+  return tool as Tool;
+}
+
+function freeze(value: object): void {
+  for (const member of Object.values(value)) {
+    if (typeof member === "object" && member !== null) freeze(member);
+  }
+  Object.freeze(value);
+}

@@ -1,0 +1,152 @@
+import { permittedTools, toolsById } from "../agent/select.js";
+import { toAgentTools } from "../agent/tools.js";
+import type { Abortable, Handlers, Json, Progress, ToolResult, Workspace } from "../types.js";
+import type { Backend, Exchange } from "./backend.js";
+import { McpError } from "./error.js";
+import { ask, callListener, shield } from "./handlers.js";
+import { parseExactly, toJson } from "./json.js";
+import { ToolLists } from "./tools.js";
+
+export { abilitiesOf } from "./handlers.js";
+
+interface InvokeOptions extends Partial<Pick<Exchange, "signal" | "notify">> {
+  parse?: (text: string) => unknown;
+}
+
+/** The one implementation of Workspace, over the in-page module or the Worker. The rules are in Go. */
+export function createWorkspace(id: string, backend: Backend, handlers: Handlers): Workspace {
+  const toolLists = new ToolLists();
+  const listeners = new Map<string, Set<{ listener: (detail: never) => void }>>();
+  let closing: Promise<void> | undefined;
+
+  async function invoke<T>(operation: string, args: object, options?: InvokeOptions): Promise<T> {
+    const { signal, notify = () => {}, parse = JSON.parse } = options ?? {};
+    if (closing) throw new McpError({ code: "closed", message: "The workspace is closed.", hint: "Open it again." });
+    if (signal?.aborted) throw new McpError({ code: "aborted", message: "The operation was aborted." });
+    const exchange: Exchange = {
+      signal,
+      notify,
+      ask: (kind, serverId, question, asking) => ask(handlers, kind, question, { serverId, signal: asking }),
+    };
+    return (parse(await backend.invoke(operation, toJson(args), exchange)) ?? undefined) as T;
+  }
+
+  const abortable = (options?: Abortable): InvokeOptions => ({ signal: options?.signal });
+
+  function emit(event: string, text: string): void {
+    callListener(() => {
+      const detail = JSON.parse(text) as never;
+      for (const { listener } of [...(listeners.get(event) ?? [])]) shield(() => listener(detail));
+    });
+  }
+
+  const workspace: Workspace = {
+    id,
+    get access() {
+      return backend.access;
+    },
+
+    listServers: (options) => invoke("listServers", { deleted: options?.deleted }),
+    addServer: (server) => invoke("addServer", { server }),
+    updateServer: (serverId, changes, options) =>
+      invoke("updateServer", { serverId, changes, ifRevision: options?.ifRevision }),
+    removeServer: (serverId) => invoke("removeServer", { serverId }),
+    restoreServer: (serverId) => invoke("restoreServer", { serverId }),
+    setServers: (servers) => invoke("setServers", { servers }),
+
+    listVariables: () => invoke("listVariables", {}),
+    setVariable: (scope, name, value, options) => invoke("setVariable", { scope, name, value, hosts: options?.hosts }),
+    removeVariable: (scope, name) => invoke("removeVariable", { scope, name }),
+    signIn: (serverId, options) => invoke("signIn", { serverId }, abortable(options)),
+    signOut: (serverId) => invoke("signOut", { serverId }),
+
+    testConnection: (server, options) =>
+      invoke("testConnection", typeof server === "string" ? { serverId: server } : { server }, abortable(options)),
+
+    discoverTools(options) {
+      const { serverId, force, interactive } = options ?? {};
+      return toolLists.discover(
+        (known) => invoke("discoverTools", { serverId, force, interactive, known }, abortable(options)),
+        serverId ?? undefined,
+      );
+    },
+
+    async callTool(serverId, name, args, options) {
+      const { signal, timeout, validate, onProgress, exactNumbers } = options ?? {};
+      const notify = (_kind: string, batch: string): void => {
+        if (onProgress) callListener(() => deliverProgress(batch, onProgress));
+      };
+      const { result, ...ours } = await invoke<Pick<ToolResult, "auditId" | "warnings"> & { result: Json }>(
+        "callTool",
+        { serverId, name, arguments: args, timeout, validate },
+        { signal, notify, parse: exactNumbers ? parseExactly : JSON.parse },
+      );
+      return { ...result, content: Array.isArray(result.content) ? result.content : [], ...ours };
+    },
+
+    async agentTools(ids, options = {}) {
+      const tools = await (ids ? toolsById(workspace, ids, options) : permittedTools(workspace, options));
+      return toAgentTools(tools, (tool, args, callOptions) =>
+        workspace.callTool(tool.serverId, tool.name, args, callOptions),
+      );
+    },
+
+    listResources: (serverId, options) => invoke("listResources", { serverId }, abortable(options)),
+    listResourceTemplates: (serverId, options) => invoke("listResourceTemplates", { serverId }, abortable(options)),
+    readResource: (serverId, uri, options) => invoke("readResource", { serverId, uri }, abortable(options)),
+    listPrompts: (serverId, options) => invoke("listPrompts", { serverId }, abortable(options)),
+    getPrompt: (serverId, name, args, options) =>
+      invoke("getPrompt", { serverId, name, arguments: args }, abortable(options)),
+    complete: (serverId, request, options) => invoke("complete", { serverId, request }, abortable(options)),
+
+    watchResource: (serverId, uri, listener, options) =>
+      new Promise((resolve, reject) => {
+        const watching = new AbortController();
+        const stop = (): void => watching.abort();
+        const signal = options?.signal ? AbortSignal.any([options.signal, watching.signal]) : watching.signal;
+        const notify = (kind: string, detail: string): void => {
+          if (kind === "watching") resolve(stop);
+          else callListener(() => signal.aborted || listener(JSON.parse(detail)));
+        };
+        invoke("watchResource", { serverId, uri }, { signal, notify }).catch(reject);
+      }),
+
+    listPolicies: () => invoke("listPolicies", {}),
+    setPolicy: (serverId, changes) => invoke("setPolicy", { serverId, changes }),
+    acceptTools: (serverId, changes) =>
+      invoke("acceptTools", { serverId, changes: changes?.map(({ name, digest }) => ({ name, digest })) }),
+    listAudit: (options) => invoke("listAudit", { cursor: options?.cursor, limit: options?.limit }),
+
+    on(event, listener) {
+      const entry = { listener };
+      const update = (): void => {
+        if (!closing) backend.listen([...listeners.keys()], emit);
+      };
+      const first = !listeners.has(event);
+      listeners.set(event, (listeners.get(event) ?? new Set()).add(entry));
+      if (first) update();
+      return () => {
+        const others = listeners.get(event);
+        if (!others?.delete(entry) || others.size > 0) return;
+        listeners.delete(event);
+        update();
+      };
+    },
+
+    close() {
+      closing ??= backend.close().finally(() => listeners.clear());
+      return closing;
+    },
+  };
+  return workspace;
+}
+
+function deliverProgress(batch: string, onProgress: (progress: Progress) => void): void {
+  for (const { progress, total, message } of JSON.parse(batch) as Json[]) {
+    if (typeof progress !== "number") continue;
+    const update: Progress = { progress };
+    if (typeof total === "number") update.total = total;
+    if (typeof message === "string") update.message = message;
+    shield(() => onProgress(update));
+  }
+}
