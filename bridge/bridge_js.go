@@ -11,6 +11,7 @@ import (
 	"mcpwasm/internal/jsapi"
 	"mcpwasm/internal/rawjson"
 	"mcpwasm/mcp"
+	"mcpwasm/workspace"
 )
 
 // bridge holds the open workspaces and the running operations, under the numbers that JavaScript gave them.
@@ -94,20 +95,21 @@ func (b *bridge) open(args []js.Value) work {
 
 // invoke takes a handle, a number for abort, the operation, its arguments as JSON and an Exchange.
 func (b *bridge) invoke(args []js.Value) work {
-	return b.with(args, func(target *opened) work {
-		id, operation, arguments, exchange := args[1].Int(), args[2].String(), []byte(args[3].String()), args[4]
-		caller := target.caller
-		caller.Notify = func(kind string, detail []byte) { call(exchange, "notify", kind, jsapi.String(detail)) }
-		caller.Ask = asker(exchange)
-		ctx, cancel := context.WithCancel(context.Background())
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.aborts[id] = cancel
-		return func() ([]byte, error) {
-			defer b.abort([]js.Value{args[1]})
-			return target.Invoke(ctx, &caller, operation, arguments)
-		}
-	})
+	return b.with(args, func(target *opened) work { return b.invokeAs(target.Workspace, target.caller, args) })
+}
+
+func (b *bridge) invokeAs(target *workspace.Workspace, caller workspace.Caller, args []js.Value) work {
+	id, operation, arguments, exchange := args[1].Int(), args[2].String(), []byte(args[3].String()), args[4]
+	caller.Notify = func(kind string, detail []byte) { call(exchange, "notify", kind, jsapi.String(detail)) }
+	caller.Ask = asker(exchange)
+	ctx, cancel := context.WithCancel(context.Background())
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.aborts[id] = cancel
+	return func() ([]byte, error) {
+		defer b.abort([]js.Value{args[1]})
+		return target.Invoke(ctx, &caller, operation, arguments)
+	}
 }
 
 func (b *bridge) abort(args []js.Value) work {

@@ -10,6 +10,12 @@ interface Go {
   _scheduledTimeouts: Map<number, ReturnType<typeof setTimeout>>;
 }
 
+export interface GoProcess {
+  memory: WebAssembly.Memory;
+  /** Ends it as a crash would. */
+  stop(): void;
+}
+
 const keptOutput: number = 2000;
 
 /**
@@ -21,7 +27,7 @@ export async function startGo(
   globals: object,
   onCrash: (cause: Error) => void,
   imports: WebAssembly.Imports = {},
-): Promise<void> {
+): Promise<GoProcess> {
   const own: Record<PropertyKey, unknown> = { fs: undefined, process: undefined, path: undefined, ...globals };
   const scope = new Proxy(own, { get: (_, name) => (Object.hasOwn(own, name) ? own[name] : hostGlobal(name)) });
 
@@ -57,7 +63,9 @@ export async function startGo(
     }
   };
   go.exit = (code) => crash(`exit code ${code}`);
-  go.run(await WebAssembly.instantiate(module, { ...go.importObject, ...imports })).catch(crash);
+  const instance = await WebAssembly.instantiate(module, { ...go.importObject, ...imports });
+  go.run(instance).catch(crash);
+  return { memory: instance.exports.mem as WebAssembly.Memory, stop: () => crash("it was stopped") };
 }
 
 function hostGlobal(name: PropertyKey): unknown {

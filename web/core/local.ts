@@ -117,19 +117,9 @@ class LocalBackend implements Backend {
 
   async invoke(operation: string, args: string, exchange: Exchange): Promise<string> {
     const instance = this.#instance && !this.#instance.crash ? this.#instance : await this.attach();
-    const id = ++lastNumber;
-    const abort = (): void => void instance.run((core) => core.abort(id)).catch(() => {});
-    const result = instance.run(
-      (core) => core.invoke(this.#handle, id, operation, args, exchange),
-      operation === "callTool",
+    return instance.invoke(operation, exchange.signal, (core, id) =>
+      core.invoke(this.#handle, id, operation, args, exchange),
     );
-    if (exchange.signal?.aborted) abort();
-    exchange.signal?.addEventListener("abort", abort);
-    try {
-      return await result;
-    } finally {
-      exchange.signal?.removeEventListener("abort", abort);
-    }
   }
 
   listen(events: string[], emit: (event: string, detail: string) => void): void {
