@@ -15,7 +15,7 @@ E2E ?= e2e/**/*.test.mjs
 ONLY ?=
 
 .NOTPARALLEL:
-.PHONY: build run test test-go test-browser test-e2e test-conformance lint lint-go lint-web lint-loader size \
+.PHONY: build run token deploy test-deploy test test-go test-browser test-e2e test-conformance lint lint-go lint-web lint-loader size \
 	format bench servers node deps clean
 
 build: deps
@@ -24,7 +24,17 @@ build: deps
 run: build servers
 	node scripts/run.mjs
 
-test: test-go test-browser test-e2e test-conformance
+token: deps
+	@node scripts/token.mjs
+
+# make deploy WRANGLER='--name mcp --secrets-file secrets.json'
+deploy: build
+	wrangler deploy $(WRANGLER)
+
+test-deploy: build
+	wrangler deploy --dry-run --outdir build/deploy
+
+test: test-deploy test-go test-browser test-e2e test-conformance
 
 test-go:
 	go test -race ./...

@@ -1,5 +1,5 @@
 // @ts-check
-import { copyFile } from "node:fs/promises";
+import { copyFile, mkdir } from "node:fs/promises";
 import { bundle, goWasm, run } from "./builders.mjs";
 
 /**
@@ -14,6 +14,17 @@ export const steps = {
   async oauth() {
     await bundle("web/oauth/callback.ts", "dist/oauth/callback.js");
     await copyFile("web/oauth/callback.html", "dist/oauth/callback.html");
+  },
+  remote: () => bundle("web/remote/index.ts", "dist/remote.js"),
+  // Outside dist/, since the Worker is deployed and not part of the package.
+  async worker() {
+    goWasm("./worker", "build/worker/worker.wasm");
+    await bundle("worker/index.ts", "build/worker/index.js", {
+      external: ["cloudflare:*", "*.wasm"],
+      conditions: ["workerd"],
+      minify: false,
+    });
+    await mkdir("dist/dashboard", { recursive: true });
   },
 
   types: () => run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.json"]),

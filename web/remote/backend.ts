@@ -1,0 +1,55 @@
+import type { Abilities, Backend, Exchange } from "../core/backend.js";
+import { McpError } from "../core/error.js";
+import type { Access } from "../types.js";
+import { Call } from "./call.js";
+import type { Client } from "./client.js";
+import { EventFeed } from "./events.js";
+
+const openTimeoutMs: number = 30_000;
+
+export async function openBackend(client: Client, abilities: Abilities): Promise<Backend> {
+  const response: Response = await client.post("open", "", AbortSignal.timeout(openTimeoutMs));
+  const opened = (await response.json().catch(() => undefined)) as { access?: Access } | undefined;
+  if (!opened?.access) throw client.notAWorker(response.status);
+
+  const feed = new EventFeed(client);
+  const running = new Map<AbortController, Promise<string>>();
+  let closed: boolean = false;
+  const closedError = (): McpError => new McpError({ code: "closed", message: "The workspace is closed." });
+
+  return {
+    access: opened.access,
+
+    async invoke(operation: string, args: string, exchange: Exchange): Promise<string> {
+      if (closed) throw closedError();
+      const stop = new AbortController();
+      const abort = (): void => stop.abort(new McpError({ code: "aborted", message: "The operation was aborted." }));
+      if (exchange.signal?.aborted) abort();
+      exchange.signal?.addEventListener("abort", abort);
+      const result: Promise<string> = new Call(client, abilities, operation, args, exchange).run(
+        feed.ready,
+        stop.signal,
+      );
+      running.set(stop, result);
+      try {
+        return await result;
+      } finally {
+        running.delete(stop);
+        exchange.signal?.removeEventListener("abort", abort);
+        // A listener that lists what changed must not set off another poll.
+        if (!operation.startsWith("list")) feed.nudge();
+      }
+    },
+
+    listen(events: string[], emit: (event: string, detail: string) => void): void {
+      if (!closed) feed.listen(events, emit);
+    },
+
+    async close(): Promise<void> {
+      closed = true;
+      feed.close();
+      for (const stop of running.keys()) stop.abort(closedError());
+      await Promise.allSettled(running.values());
+    },
+  };
+}

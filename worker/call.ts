@@ -1,0 +1,132 @@
+import type { Exchange } from "../web/core/backend.js";
+import { McpError } from "../web/core/error.js";
+import { frame, heartbeatMs, type ReplyHead } from "../web/remote/wire.js";
+import { deliver, replyBody } from "./in-flight.js";
+
+/** An operation that ends sooner, and says nothing before, is answered in one piece. */
+const headersAfterMs: number = 1_000;
+/** Heartbeats that a call waits for its caller to rejoin. */
+const orphanBeats: number = 3;
+/** Progress is skipped while a caller is this far behind. */
+const backlogBytes: number = 2 << 20;
+
+const encoder = new TextEncoder();
+
+export function reply(body: BodyInit): Response {
+  return new Response(body, { headers: { "content-type": "application/octet-stream" } });
+}
+
+/** One HTTP reply. Its headers are held back until there is something to say. */
+class Listener {
+  gone: boolean = false;
+  readonly #respond: (response: Response) => void;
+  readonly #timer: number;
+  #writer: WritableStreamDefaultWriter<Uint8Array> | undefined;
+  #backlog: number = 0;
+
+  constructor(respond: (response: Response) => void) {
+    this.#respond = respond;
+    this.#timer = setTimeout(() => this.send("\n"), headersAfterMs);
+  }
+
+  send(line: string, skippable: boolean = false): void {
+    if (this.gone || (skippable && this.#backlog > backlogBytes)) return;
+    if (!this.#writer) {
+      const { readable, writable } = new IdentityTransformStream();
+      this.#writer = writable.getWriter();
+      this.#respond(reply(readable));
+    }
+    this.#backlog += line.length;
+    this.#writer.write(encoder.encode(line)).then(
+      () => {
+        this.#backlog -= line.length;
+      },
+      () => {
+        this.gone = true;
+      },
+    );
+  }
+
+  end(line: string): void {
+    clearTimeout(this.#timer);
+    if (this.gone) return;
+    this.gone = true;
+    if (this.#writer) void deliver(this.#writer, line);
+    else this.#respond(reply(replyBody(line)));
+  }
+}
+
+interface Question {
+  line: string;
+  resolve(answer: string): void;
+  reject(cause: unknown): void;
+}
+
+/** A running operation of `mcpwasm/remote`. It outlives a dropped connection: only `abort` stops it. */
+export class Call implements Exchange {
+  readonly #stop = new AbortController();
+  readonly signal: AbortSignal = this.#stop.signal;
+  readonly #questions = new Map<number, Question>();
+  readonly #repeatable: boolean;
+  readonly #heartbeat: number = setInterval(() => this.#beat(), heartbeatMs);
+  #listener: Listener | undefined;
+  #expires: number = 0;
+  #asked: number = 0;
+  #unheardBeats: number = 0;
+
+  constructor(repeatable: boolean) {
+    this.#repeatable = repeatable;
+  }
+
+  /** Replaces the connection that the call reports to. */
+  join(expires: number): Promise<Response> {
+    this.#listener?.end("");
+    this.#expires = expires;
+    return new Promise((respond) => {
+      this.#listener = new Listener(respond);
+      for (const { line } of this.#questions.values()) this.#listener.send(line);
+    });
+  }
+
+  notify(kind: string, detail: string): void {
+    this.#listener?.send(frame({ type: "notify", kind } satisfies ReplyHead, detail), kind === "progress");
+  }
+
+  ask(kind: string, serverId: string, question: string, signal: AbortSignal): Promise<string> {
+    const ask: number = ++this.#asked;
+    const line: string = frame({ type: "ask", ask, kind, serverId } satisfies ReplyHead, question);
+    this.#listener?.send(line);
+    return new Promise((resolve, reject) => {
+      this.#questions.set(ask, { line, resolve, reject });
+      signal.addEventListener("abort", () => {
+        if (this.#questions.delete(ask)) this.#listener?.send(frame({ type: "withdraw", ask } satisfies ReplyHead));
+        reject(signal.reason);
+      });
+    });
+  }
+
+  answer(ask: number, answer: string | McpError): void {
+    const question: Question | undefined = this.#questions.get(ask);
+    this.#questions.delete(ask);
+    if (answer instanceof McpError) question?.reject(answer);
+    else question?.resolve(answer);
+  }
+
+  abort(): void {
+    this.#stop.abort();
+  }
+
+  end(line: string): void {
+    clearInterval(this.#heartbeat);
+    this.#listener?.end(line);
+  }
+
+  /** Only a write shows that the caller has gone. A tool that is running is left to finish even then. */
+  #beat(): void {
+    // A watch must not outlive its token: the caller rejoins with a new one.
+    if (this.#repeatable && Date.now() > this.#expires) this.#listener?.end("");
+    this.#listener?.send("\n");
+    this.#unheardBeats = this.#listener?.gone ? this.#unheardBeats + 1 : 0;
+    if (this.#unheardBeats >= orphanBeats && (this.#repeatable || this.#questions.size > 0)) this.abort();
+  }
+}

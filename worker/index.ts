@@ -1,0 +1,22 @@
+import type { Env } from "./env.js";
+import { httpError, refuse } from "./http.js";
+import { checkOrigin, preflight, withApiHeaders } from "./origins.js";
+import { routes } from "./routes.js";
+
+export { RelayObject } from "./relay-object.js";
+export { WorkspaceObject } from "./workspace-object.js";
+
+export default {
+  async fetch(request: Request, env: Env): Promise<Response> {
+    const url = new URL(request.url);
+    let origin: string | null = null;
+    try {
+      origin = checkOrigin(request, url, env);
+      const route = routes.find(([prefix]) => url.pathname.startsWith(prefix))?.[1];
+      if (!route) throw httpError(404, "not_found", "There is no such route.");
+      return withApiHeaders(request.method === "OPTIONS" ? preflight(request) : await route(request, env, url), origin);
+    } catch (cause) {
+      return withApiHeaders(refuse(cause), origin);
+    }
+  },
+} satisfies ExportedHandler<Env>;

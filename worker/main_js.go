@@ -1,0 +1,57 @@
+// Command worker is the Go program in each of the Worker's Durable Objects. It serves Studio's routes through
+// github.com/syumai/workers, and offers the table of operations to the TypeScript around it: see program.ts.
+//
+// One instance serves all of its object's requests. An instance for each request would keep no connection or
+// cache, and one shared by an isolate's requests may not do I/O for several at once.
+package main
+
+import (
+	"runtime/debug"
+	"syscall/js"
+	"time"
+
+	"github.com/syumai/workers"
+
+	"mcpwasm/bridge"
+	"mcpwasm/fetchtransport"
+	"mcpwasm/internal/jsapi"
+	"mcpwasm/internal/rawjson"
+	"mcpwasm/mcp"
+	"mcpwasm/workspace"
+)
+
+// Wasm memory never shrinks, and the isolate's is shared, so garbage is collected early past this.
+const softMemoryLimit = 24 << 20
+
+func main() {
+	debug.SetMemoryLimit(softMemoryLimit)
+	host := js.Global().Get("context").Get("host")
+	id := host.Get("id").String()
+	allowHosts := rawjson.Strings([]byte(host.Get("allowHosts").String()))
+	shared := workspace.New(workspace.Options{
+		ID: id, Shared: true, AllowHosts: allowHosts,
+		Store:           bridge.NewStore(host.Get("store")),
+		Fetcher:         fetchtransport.NewJSFetcher(host.Get("fetch")),
+		Validator:       bridge.NewValidator(host.Get("validate")),
+		MaxMessageBytes: host.Get("maxMessageBytes").Int(),
+		IdleTimeout:     time.Duration(host.Get("idleSeconds").Float() * float64(time.Second)),
+		OnAudit:         func(entry []byte) { host.Call("audit", jsapi.String(entry)) },
+	})
+
+	core := bridge.ExportShared(shared)
+	policy := workspace.NewURLPolicy(allowHosts)
+	core.Set("checkUrl", js.FuncOf(func(_ js.Value, args []js.Value) any { return errorText(policy.Check(args[0].String())) }))
+	core.Set("fault", errorText(workspace.CheckHosts("ALLOW_HOSTS", allowHosts)))
+	js.Global().Call("mcpwasmReady", core)
+
+	workers.ServeNonBlock(newHandler(id, shared))
+	workers.Ready()
+	select {}
+}
+
+func errorText(err error) js.Value {
+	if err == nil {
+		return js.Undefined()
+	}
+	return jsapi.String(rawjson.Marshal(mcp.AsError(err)))
+}

@@ -1,0 +1,38 @@
+import { DurableObject } from "cloudflare:workers";
+import { McpError } from "../web/core/error.js";
+import { errorText } from "../web/remote/wire.js";
+import { type Env, numberSetting } from "./env.js";
+import { Ledger } from "./ledger.js";
+import { type Program, startProgram } from "./program.js";
+import { RateLimit } from "./rate-limit.js";
+
+/** Decides on one user's relayed requests. Their bytes do not pass through it. */
+export class RelayObject extends DurableObject<Env> {
+  #program: Promise<Program> | undefined;
+  #ledger: Ledger | undefined;
+  #rateLimit: RateLimit | undefined;
+
+  /** Resolves to the reason for a refusal, as JSON: a thrown error would lose its fields on the way. */
+  async admit(id: string, method: string, url: string): Promise<string | undefined> {
+    try {
+      await this.#checkUrl(url);
+      this.#ledger ??= new Ledger(this.ctx.storage);
+      this.#rateLimit ??= new RateLimit(numberSetting(this.env, "RATE_LIMIT"));
+      this.#ledger.refuseRepeat(id);
+      this.#rateLimit.take("");
+      if (method !== "GET") this.#ledger.record(id);
+      return undefined;
+    } catch (cause) {
+      if (cause instanceof McpError) return errorText(cause);
+      throw cause;
+    }
+  }
+
+  async #checkUrl(url: string): Promise<void> {
+    this.#program ??= startProgram(this.env);
+    const { instance } = await this.#program;
+    if (instance.crash) this.#program = undefined;
+    const refusal: string | undefined = await instance.run(async (core) => core.checkUrl(url));
+    if (refusal) throw new McpError({ ...JSON.parse(refusal), status: 403 });
+  }
+}

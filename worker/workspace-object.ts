@@ -1,0 +1,98 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Abilities, Backend } from "../web/core/backend.js";
+import type { Store } from "../web/core/store.js";
+import type { Member } from "./auth.js";
+import { Calls } from "./calls.js";
+import { type Caller, Engine } from "./engine.js";
+import { type Env, numberSetting } from "./env.js";
+import { Events } from "./events.js";
+import { refuse } from "./http.js";
+import { Idempotency, type Outcome } from "./idempotency.js";
+import { Ledger } from "./ledger.js";
+import { RateLimit } from "./rate-limit.js";
+import { SqliteStore } from "./store.js";
+
+interface Services {
+  store: Store;
+  rateLimit: RateLimit;
+  calls: Calls;
+  idempotency: Idempotency;
+}
+
+/** One workspace: its Go instance, connections, cache and database. The entry has verified whoever gets here. */
+export class WorkspaceObject extends DurableObject<Env> {
+  protected readonly workspaceId: string = this.ctx.id.name ?? "";
+  readonly #engine = new Engine(this.workspaceId, this.env, async () => (await this.services()).store);
+  readonly #events = new Events(this.ctx, (member) => this.backend(member));
+  #services: Promise<Services> | undefined;
+
+  /** Runs operations and hears events as `caller`, who is trusted. `createWorkspace` makes a Workspace of it. */
+  protected backend(caller: Caller, abilities: Abilities = { elicit: false, approve: false }): Backend {
+    return this.#engine.backend(caller, abilities);
+  }
+
+  /** Rejects, with the reason, when the settings or the database cannot be used. */
+  protected services(): Promise<Services> {
+    this.#services ??= this.#open();
+    return this.#services;
+  }
+
+  /** Takes what `forward` in routes.ts sends. */
+  override async fetch(request: Request): Promise<Response> {
+    try {
+      const member: Member = JSON.parse(decodeURIComponent(request.headers.get("member") ?? ""));
+      const body: string = await request.text();
+      const { calls, idempotency, rateLimit } = await this.services();
+      switch (new URL(request.url).pathname) {
+        case "/invoke":
+          return await calls.invoke(member, body);
+        case "/answer":
+          return calls.answer(member, body);
+        case "/cancel":
+          return calls.cancel(member, body);
+        case "/open":
+          rateLimit.take(member.user);
+          return Response.json({ access: member.access });
+        case "/events":
+          rateLimit.take(member.user);
+          return this.#events.accept(member, request);
+        case "/poll":
+          rateLimit.take(`poll ${member.user}`);
+          return this.#events.poll(member, body);
+        default:
+          return await idempotency.run(member.user, request, body, () => this.#studio(request, body));
+      }
+    } catch (cause) {
+      return refuse(cause);
+    }
+  }
+
+  override webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): void {
+    try {
+      this.#events.receive(socket, String(message));
+    } catch {
+      this.#events.drop(socket, "The message is not what mcpwasm/remote sends.");
+    }
+  }
+
+  override webSocketClose(socket: WebSocket): void {
+    this.#events.drop(socket);
+  }
+
+  override webSocketError(socket: WebSocket): void {
+    this.#events.drop(socket);
+  }
+
+  async #open(): Promise<Services> {
+    const rateLimit = new RateLimit(numberSetting(this.env, "RATE_LIMIT"));
+    const store: Store = await SqliteStore.open(this.ctx.storage, this.workspaceId, this.env.ENCRYPTION_KEY);
+    const ledger = new Ledger(this.ctx.storage);
+    const calls = new Calls(ledger, rateLimit, (member, abilities) => this.backend(member, abilities));
+    return { store, rateLimit, calls, idempotency: new Idempotency(ledger, rateLimit) };
+  }
+
+  async #studio({ url, method, headers }: Request, body: string): Promise<Outcome> {
+    const response: Response = await this.#engine.handle(new Request(url, { method, headers, body: body || null }));
+    return { status: response.status, headers: [...response.headers], text: await response.text() };
+  }
+}
