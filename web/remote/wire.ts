@@ -65,7 +65,7 @@ export function frame(head: object, payload: string = ""): string {
 export function unframe(line: string): [head: unknown, payload: string] {
   const tab: number = line.indexOf("\t");
   if (tab < 0) throw new SyntaxError("A frame has a head, a tab and a payload.");
-  return [JSON.parse(line.slice(0, tab)), line.slice(tab + 1)];
+  return [JSON.parse(line.slice(0, tab)), line.slice(tab + 1).trimEnd()];
 }
 
 export function errorText(error: ErrorFields): string {
