@@ -54,7 +54,7 @@ func openWorkspace(text []byte, host js.Value, in *page) (*opened, error) {
 		options.Relay = &workspace.Relay{URL: s.Relay.URL, Always: s.Relay.Mode == "always", Token: relayToken(host.Get("relayToken"))}
 	}
 	created := workspace.New(options)
-	created.SetHidden(in.hidden())
+	created.SetHidden(pageHidden())
 	return &opened{created, s.ID, workspace.Caller{User: s.User, Access: workspace.Admin, Abilities: s.Abilities}, host, func() {}}, nil
 }
 

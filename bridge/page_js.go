@@ -22,8 +22,6 @@ const (
 // page is the browser around the instance: a window or a Web Worker. It is nil elsewhere.
 type page struct {
 	origin string
-	// document is nil in a Web Worker.
-	document dom.Document
 
 	mu      sync.Mutex
 	blocked map[string]bool
@@ -51,23 +49,18 @@ func watchPage(workspaces func() []*opened) *page {
 			}
 		}
 	})
-	if global.Get("document").Truthy() {
-		p.document = window.Document()
-		p.document.AddEventListener("visibilitychange", false, func(dom.Event) {
-			for _, each := range workspaces() {
-				each.SetHidden(p.hidden())
-			}
-		})
-	}
+	// In the capture phase the window sees the document's events too.
+	window.AddEventListener("visibilitychange", true, func(dom.Event) {
+		for _, each := range workspaces() {
+			each.SetHidden(pageHidden())
+		}
+	})
 	return p
 }
 
-func (p *page) hidden() bool {
-	if p == nil || p.document == nil {
-		return false
-	}
-	document := p.document.Underlying()
-	return document.Get("hidden").Truthy() || jsapi.Text(document, "visibilityState") == "hidden"
+func pageHidden() bool {
+	document := js.Global().Get("document")
+	return document.Truthy() && (document.Get("hidden").Truthy() || jsapi.Text(document, "visibilityState") == "hidden")
 }
 
 func (p *page) noteViolation(event dom.Event) {

@@ -1,7 +1,9 @@
 // @ts-check
 import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { mergeData } from "./merge-data.mjs";
 
 /**
  * Go's loader is a script that writes to the global object. Wrapped in a function, the unmodified file can be given
@@ -45,7 +47,11 @@ export function bundle(entry, outfile, { plugins = [], ...options } = {}) {
  */
 export function goWasm(goPackage, outfile) {
   const flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"];
-  run("go", ["build", ...flags, "-o", outfile, goPackage], { GOOS: "js", GOARCH: "wasm" });
+  // Inlining costs a twentieth of the module, so only the packages that touch every byte get it.
+  const hot = ["runtime", "internal/...", "sync/...", "bytes", "encoding/binary", "mcpwasm/internal/rawjson"];
+  const inlining = ["-gcflags=all=-l", ...hot.map((pattern) => `-gcflags=${pattern}=`)];
+  run("go", ["build", ...flags, ...inlining, "-o", outfile, goPackage], { GOOS: "js", GOARCH: "wasm" });
+  writeFileSync(outfile, mergeData(readFileSync(outfile)));
 }
 
 /**
