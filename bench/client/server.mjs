@@ -81,7 +81,6 @@ export function startBenchServer() {
     if (!results[method]) return response.writeHead(400).end("No session");
     response.writeHead(200, { "Content-Type": "text/event-stream", "Mcp-Session-Id": "bench" });
     const result = results[method]();
-    response.cork();
     response.write(`event: message\ndata: {"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":`);
     response.write(result);
     response.end("}\n\n");
