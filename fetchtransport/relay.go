@@ -3,23 +3,39 @@ package fetchtransport
 import (
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/url"
-	"strconv"
 
 	"mcpwasm/mcp"
 )
 
 // The relay's envelope. Every exchange is a POST to one URL that is answered with 200, so a plain
 // rewrite can carry it, one preflight covers it, and no secret in a target's URL reaches an access log.
+//
+// The reply is a series of frames, each after its length in four big-endian bytes. The first is a relayHead,
+// and the rest are the body. Empty ones are heartbeats, without which the relay would not notice an abort.
 const (
 	relayRequestHeader = "relay-request" // form-encoded: id, method, url
-	relayStatusHeader  = "relay-status"  // the target's status; absent from the relay's own refusals
-	relayFieldsHeader  = "relay-headers" // form-encoded header fields, in both directions
+	relayFieldsHeader  = "relay-headers" // form-encoded: the header fields for the target
+	relayMediaType     = "application/vnd.mcpwasm.relay"
 
-	maxRefusalBytes = 16 << 10
+	maxRelayHeadBytes = 256 << 10
 )
+
+// relayHead is the target's status and header, or else the relay's own refusal.
+type relayHead struct {
+	Status  int    `json:"status"`
+	Headers Header `json:"headers"`
+
+	Code         mcp.Code `json:"code"`
+	Error        string   `json:"error"`
+	Hint         string   `json:"hint"`
+	MayHaveRun   bool     `json:"mayHaveRun"`
+	RetryAfterMs int64    `json:"retryAfterMs"`
+}
 
 // Relay returns a Fetcher that sends each request through the Worker's /relay, which next can reach.
 // token may be nil where a same-origin rewrite adds it. A target's redirect comes back with its real
@@ -47,7 +63,15 @@ func Relay(next Fetcher, relayURL string, token func(context.Context) (string, e
 		if err != nil {
 			return nil, err
 		}
-		return unwrapFromRelay(response)
+		unwrapped, refusal := unwrapFromRelay(response)
+		if refusal == nil {
+			return unwrapped, nil
+		}
+		_ = response.Body.Close()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, refusal.With("relay", true)
 	})
 }
 
@@ -71,47 +95,78 @@ func wrapForRelay(request *Request, relayURL string) *Request {
 	}
 }
 
-func unwrapFromRelay(response *Response) (*Response, error) {
-	status, statusErr := strconv.Atoi(response.Header[relayStatusHeader])
-	fields, fieldsErr := url.ParseQuery(response.Header[relayFieldsHeader])
-	if statusErr != nil || fieldsErr != nil {
-		defer func() { _ = response.Body.Close() }()
-		return nil, relayRefusal(response).With("relay", true).With("relayStatus", response.Status)
+func unwrapFromRelay(response *Response) (*Response, *mcp.Error) {
+	var head relayHead
+	if response.Header["content-type"] != relayMediaType {
+		text, _ := io.ReadAll(io.LimitReader(response.Body, maxRelayHeadBytes))
+		_ = json.Unmarshal(text, &head) // Anything else is explained by its status.
+		return nil, relayRefusal(response.Status, head)
 	}
-	header := make(Header, len(fields))
-	for name := range fields {
-		header[name] = fields.Get(name)
+	body := &relayBody{ReadCloser: response.Body}
+	err := body.nextFrame()
+	if err == nil {
+		text := make([]byte, min(body.left, maxRelayHeadBytes))
+		if _, err = io.ReadFull(body, text); err == nil {
+			err = json.Unmarshal(text, &head)
+		}
 	}
-	return &Response{Status: status, Header: header, Body: response.Body}, nil
+	switch {
+	case err != nil:
+		failure := mcp.Errorf(mcp.CodeNetwork, "The relay's reply was cut off: %v", err)
+		failure.MayHaveRun = true
+		return nil, failure
+	case head.Status == 0:
+		return nil, relayRefusal(response.Status, head)
+	}
+	return &Response{Status: head.Status, Header: head.Headers, Body: body}, nil
+}
+
+// relayBody reads the contents of frames.
+type relayBody struct {
+	io.ReadCloser
+	left uint32
+}
+
+func (b *relayBody) nextFrame() error {
+	var length [4]byte
+	for b.left == 0 {
+		if _, err := io.ReadFull(b.ReadCloser, length[:]); err != nil {
+			return err
+		}
+		b.left = binary.BigEndian.Uint32(length[:])
+	}
+	return nil
+}
+
+func (b *relayBody) Read(into []byte) (int, error) {
+	if err := b.nextFrame(); err != nil {
+		return 0, err
+	}
+	count, err := b.ReadCloser.Read(into[:min(len(into), int(b.left))])
+	if b.left -= uint32(count); b.left > 0 && errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return count, err
 }
 
 // relayRefusal leaves Status unset, since that field is the target's.
-func relayRefusal(response *Response) *mcp.Error {
-	var refusal struct {
-		Code         mcp.Code `json:"code"`
-		Error        string   `json:"error"`
-		Hint         string   `json:"hint"`
-		MayHaveRun   bool     `json:"mayHaveRun"`
-		RetryAfterMs int64    `json:"retryAfterMs"`
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes))
-	explained := err == nil && json.Unmarshal(body, &refusal) == nil && refusal.Code != "" && refusal.Error != ""
+func relayRefusal(status int, refusal relayHead) *mcp.Error {
 	switch {
-	case response.Status == 401 || response.Status == 403 && refusal.Code != mcp.CodeURLBlocked:
+	case status == 401 || status == 403 && refusal.Code != mcp.CodeURLBlocked:
 		// Not "unauthorized", which would ask the person to sign in to the server.
-		return mcp.Errorf(mcp.CodeForbidden, "The relay refused this caller (HTTP %d). %s", response.Status, refusal.Error).
+		return mcp.Errorf(mcp.CodeForbidden, "The relay refused this caller (HTTP %d). %s", status, refusal.Error).
 			WithHint("Give the relay a valid token, from an origin that its ALLOWED_ORIGINS lists.")
-	case explained:
+	case refusal.Code != "" && refusal.Error != "":
 		return &mcp.Error{
 			Code: refusal.Code, Message: "Relay: " + refusal.Error, Hint: refusal.Hint,
 			MayHaveRun: refusal.MayHaveRun, RetryAfterMs: refusal.RetryAfterMs,
 		}
-	case response.Status >= 500 || response.Status == 408:
-		failure := mcp.Errorf(mcp.CodeNetwork, "The relay, or a proxy before it, failed with HTTP %d.", response.Status)
+	case status >= 500 || status == 408:
+		failure := mcp.Errorf(mcp.CodeNetwork, "The relay, or a proxy before it, failed with HTTP %d.", status)
 		failure.MayHaveRun = true
 		return failure
 	default:
-		return mcp.Errorf(mcp.CodeInvalidConfig, "The relay's URL answered with HTTP %d, and not as a relay.", response.Status).
-			WithHint("Point relay.url at the Worker's /relay, or at a rewrite that passes its Relay-* headers both ways.")
+		return mcp.Errorf(mcp.CodeInvalidConfig, "The relay's URL answered with HTTP %d, and not as a relay.", status).
+			WithHint("Point relay.url at the Worker's /relay, or at a rewrite that passes the Relay-* headers on.")
 	}
 }

@@ -5,6 +5,8 @@ import { boundedBody, httpError, requireId, requireMethod } from "./http.js";
 
 // fetchtransport/relay.go is the other side of this envelope.
 
+const mediaType: string = "application/vnd.mcpwasm.relay";
+const heartbeatMs: number = 1_000;
 const methods: readonly string[] = ["GET", "POST", "DELETE"];
 /** Bodies stream through, so they may be as large as a page's own limit. */
 const maxBodyBytes: number = 32 << 20;
@@ -30,25 +32,45 @@ export async function relay(request: Request, env: Env): Promise<Response> {
   const refusal: string | undefined = await env.RELAYS.getByName(user).admit(id, method, url);
   if (refusal) throw new McpError(JSON.parse(refusal));
 
-  const response: Response = await fetch(url, {
-    method,
-    headers,
-    body,
-    redirect: "manual",
-    signal: request.signal,
-  }).catch((cause: unknown) => {
-    const message = `${new URL(url).origin} could not be reached: ${messageOf(cause).replaceAll(url, "the server")}`;
-    throw new McpError({ code: "network", message, status: 502, mayHaveRun: true });
-  });
-  const fields = new URLSearchParams([...response.headers].filter(([name]) => !withheld.test(name)));
-  return new Response(response.body, {
-    headers: {
-      "content-type": "application/octet-stream",
-      "content-disposition": "attachment",
-      "relay-status": String(response.status),
-      "relay-headers": fields.toString(),
-    },
-  });
+  const { readable, writable } = new IdentityTransformStream();
+  void pass(url, { method, headers, body, redirect: "manual" }, writable.getWriter(), request.signal);
+  return new Response(readable, { headers: { "content-type": mediaType, "content-disposition": "attachment" } });
+}
+
+/** Writes the target's reply in frames. Only a write shows that a page has gone, so heartbeats fill the silences. */
+async function pass(
+  url: string,
+  init: RequestInit,
+  writer: WritableStreamDefaultWriter<Uint8Array>,
+  left: AbortSignal,
+): Promise<void> {
+  const gone = new AbortController();
+  const send = (content: Uint8Array): Promise<void> => {
+    const framed = new Uint8Array(4 + content.length);
+    new DataView(framed.buffer).setUint32(0, content.length);
+    framed.set(content, 4);
+    return writer.write(framed).catch(() => gone.abort());
+  };
+  const sendHead = (head: object): Promise<void> => send(new TextEncoder().encode(JSON.stringify(head)));
+  const heartbeat: number = setInterval(() => send(new Uint8Array()), heartbeatMs);
+  try {
+    const response = await fetch(url, { ...init, signal: AbortSignal.any([left, gone.signal]) }).catch(
+      (cause: unknown) => {
+        const error = `${new URL(url).origin} could not be reached: ${messageOf(cause).replaceAll(url, "the server")}`;
+        return sendHead({ code: "network", error, mayHaveRun: true });
+      },
+    );
+    if (response) {
+      const headers = Object.fromEntries([...response.headers].filter(([name]) => !withheld.test(name)));
+      await sendHead({ status: response.status, headers });
+      for await (const chunk of response.body ?? []) await send(chunk);
+    }
+    clearInterval(heartbeat);
+    await writer.close();
+  } catch (cause) {
+    clearInterval(heartbeat);
+    await writer.abort(cause).catch(() => {});
+  }
 }
 
 /** Only what the envelope names is sent on, never a header of the request to the relay. */

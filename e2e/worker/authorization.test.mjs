@@ -9,7 +9,7 @@ import { assertFields, closing, collect, failure } from "../support/fixtures.mjs
 import { serveSite } from "../support/http.mjs";
 import { startScripted } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
-import { startWorker, useWorker } from "./support.mjs";
+import { startWorker, workerSession } from "./support.mjs";
 
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
 const apiPaths = (id) => [
@@ -19,7 +19,7 @@ const apiPaths = (id) => [
 ];
 
 describe("authorization", () => {
-  const suite = useWorker({ vars: { ALLOWED_ORIGINS: " https://studio.example/ , http://localhost:*" } });
+  const suite = workerSession({ vars: { ALLOWED_ORIGINS: " https://studio.example/ , http://localhost:*" } });
   const post = (path, headers, body) =>
     fetch(suite.worker.origin + path, { method: "POST", headers, body, duplex: "half" });
 

@@ -5,10 +5,10 @@ import { assertFields, closing, collect, failure, textOf } from "../support/fixt
 import { deadOrigin, serveSite } from "../support/http.mjs";
 import { startScripted, textResult } from "../support/scripted.mjs";
 import { sleep, until } from "../support/wait.mjs";
-import { startProxy, useWorker } from "./support.mjs";
+import { startProxy, workerSession } from "./support.mjs";
 
 describe("the connection to the Worker", { concurrency: 4 }, () => {
-  const suite = useWorker();
+  const suite = workerSession();
 
   async function behindProxy(t, handlers) {
     const server = closing(t, await startScripted());

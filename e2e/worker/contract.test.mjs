@@ -1,8 +1,8 @@
 import { describe } from "node:test";
 import { workspaceContract } from "../contract/index.mjs";
-import { useWorker } from "./support.mjs";
+import { workerSession } from "./support.mjs";
 
 describe("on the Worker", () => {
-  const suite = useWorker();
+  const suite = workerSession();
   workspaceContract((options) => suite.worker.open(options), { listens: false });
 });

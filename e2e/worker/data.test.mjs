@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { assertFields, closing, collect, echoed, failure, textOf } from "../support/fixtures.mjs";
 import { startScripted, textResult } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
-import { startWorker, useWorker } from "./support.mjs";
+import { startWorker, workerSession } from "./support.mjs";
 
 const filesOf = ({ state }) =>
   readdirSync(state, { recursive: true, withFileTypes: true })
@@ -89,7 +89,7 @@ test("killed amid writes and a call, it keeps what it acknowledged and runs noth
 });
 
 describe("the Go instance", () => {
-  const suite = useWorker({ main: "e2e/worker/instrumented.mjs", vars: { IDLE_SECONDS: "2" } });
+  const suite = workerSession({ main: "e2e/worker/instrumented.mjs", vars: { IDLE_SECONDS: "2" } });
   const instances = () => suite.worker.instances();
 
   async function connect(t, server) {

@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import { describe, test } from "node:test";
 import { assertFields, closing, failure, textOf } from "../support/fixtures.mjs";
 import { listen } from "../support/http.mjs";
-import { openerIn, useChromium } from "../support/in-page.mjs";
+import { chromiumSession, openerIn } from "../support/in-page.mjs";
 import { openInNode } from "../support/local.mjs";
 import { startScripted } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
-import { startProxy, startWorker, useWorker } from "./support.mjs";
+import { startProxy, startWorker, workerSession } from "./support.mjs";
 
 async function relay(worker, url, { id = randomUUID(), method = "POST", fields = {}, headers, ...init } = {}) {
   return fetch(`${worker.origin}/relay`, {
@@ -23,6 +23,22 @@ async function relay(worker, url, { id = randomUUID(), method = "POST", fields =
   });
 }
 
+/** Yields the head of the relay's reply, and then its body as text. */
+async function* framesOf(response) {
+  let bytes = Buffer.alloc(0);
+  let parse = JSON.parse;
+  for await (const chunk of response.body) {
+    bytes = Buffer.concat([bytes, chunk]);
+    while (bytes.length >= 4 && bytes.length >= 4 + bytes.readUInt32BE()) {
+      const content = bytes.subarray(4, 4 + bytes.readUInt32BE());
+      bytes = bytes.subarray(4 + content.length);
+      if (content.length === 0) continue;
+      yield parse(content);
+      parse = String;
+    }
+  }
+}
+
 test("the URL policy holds for the relay, its redirects and the workspace", async (t) => {
   // The Worker's whole network is this function, so nothing is ever sent.
   const fetched = [];
@@ -31,10 +47,10 @@ test("the URL policy holds for the relay, its redirects and the workspace", asyn
     return new Response(null, { status: 307, headers: { location: "http://10.0.0.1/mcp" } });
   };
   const worker = closing(t, await startWorker({ vars: { ALLOW_HOSTS: "" }, outbound }));
-  const redirected = await relay(worker, "https://broker.example/mcp");
+  const [redirected] = await Array.fromAsync(framesOf(await relay(worker, "https://broker.example/mcp")));
   assert.deepEqual(fetched, ["https://broker.example/mcp"]);
-  assert.equal(redirected.headers.get("relay-status"), "307");
-  const location = new URLSearchParams(redirected.headers.get("relay-headers")).get("location");
+  assert.equal(redirected.status, 307);
+  const { location } = redirected.headers;
 
   const workspace = closing(t, await worker.open());
   for (const url of [
@@ -53,8 +69,8 @@ test("the URL policy holds for the relay, its redirects and the workspace", asyn
 });
 
 describe("the relay", () => {
-  const suite = useWorker();
-  const session = useChromium();
+  const suite = workerSession();
+  const session = chromiumSession();
   const relayOf = async (origin = suite.worker.origin) => ({
     url: `${origin}/relay`,
     token: await suite.worker.token("desk"),
@@ -71,6 +87,7 @@ describe("the relay", () => {
     closing(t, target);
     const fields = { Cookie: "inner=1", "X-Key": "k" };
     const response = await relay(suite.worker, target.origin, { fields, headers: { cookie: "outer=1" }, body: "{}" });
+    const [head, ...body] = await Array.fromAsync(framesOf(response));
     assertFields(received, {
       "x-key": "k",
       "content-length": "2",
@@ -79,14 +96,13 @@ describe("the relay", () => {
       "relay-request": undefined,
     });
     assertFields(Object.fromEntries(response.headers), {
-      "content-type": "application/octet-stream",
+      "content-type": "application/vnd.mcpwasm.relay",
       "content-security-policy": /sandbox/,
       "x-content-type-options": "nosniff",
       "set-cookie": undefined,
-      "relay-status": "401",
-      "relay-headers": /^(?!.*cookie).*mcp-session-id=s/,
     });
-    assert.equal(await response.text(), "<script>");
+    assertFields(head.headers, { "mcp-session-id": "s", "set-cookie": undefined });
+    assert.deepEqual([head.status, body.join("")], [401, "<script>"]);
     assert.equal((await relay(suite.worker, target.origin, { method: "PUT" })).status, 400);
   });
 
@@ -96,10 +112,11 @@ describe("the relay", () => {
     const { readable, writable } = new TransformStream();
     const writer = writable.getWriter();
     writer.write(Buffer.from("first"));
-    const reader = (await relay(suite.worker, target.origin, { body: readable })).body.getReader();
-    assert.equal(Buffer.from((await reader.read()).value).toString(), "first");
+    const frames = framesOf(await relay(suite.worker, target.origin, { body: readable }));
+    assert.equal((await frames.next()).value.status, 200);
+    assert.equal((await frames.next()).value, "first");
     await writer.close();
-    assert.ok((await reader.read()).done);
+    assert.ok((await frames.next()).done);
   });
 
   test("its refusal is not taken for the server's", async (t) => {
@@ -137,12 +154,13 @@ describe("the relay", () => {
         return workspace;
       }),
     );
-    // The 2026-07-28 revision cancels a call by closing its stream, which here has gone silent.
-    servers[1].script["tools/call"] = (call) => call.progress(1);
-    const stop = new AbortController();
-    const calling = tabs[0].callTool("s1", "echo", {}, { signal: stop.signal, onProgress: () => stop.abort() });
-    assertFields(await failure(calling), { code: "aborted" });
-    await until(() => servers[1].received("tools/call").at(-1).closed);
+    // The 2026-07-28 revision cancels a call by closing its connection: here before any reply, and amid a silent one.
+    for (const begin of [() => {}, (call) => call.progress(1)]) {
+      const stop = new AbortController();
+      servers[1].script["tools/call"] = (call) => begin(call) ?? setTimeout(() => stop.abort(), 200);
+      assertFields(await failure(tabs[0].callTool("s1", "echo", {}, { signal: stop.signal })), { code: "aborted" });
+      await until(() => servers[1].received("tools/call").at(-1).closed);
+    }
   });
 
   test("when Chromium resends a POST unseen, neither the relay nor the Worker runs the tool again", async (t) => {
@@ -151,7 +169,8 @@ describe("the relay", () => {
     const page = closing(t, await session.newPage());
     const cutFirstCopy = (mark) => {
       const seen = { copies: 0 };
-      proxy.cut = (request) => request.includes(mark) && ++seen.copies === 1;
+      proxy.cut = (request) =>
+        request.includes(mark) && ++seen.copies === 1 && until(() => server.requests.at(-1).body.includes(mark));
       return seen;
     };
     let fetches = 0;

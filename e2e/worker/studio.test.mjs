@@ -6,10 +6,10 @@ import { deadOrigin } from "../support/http.mjs";
 import { startEverything } from "../support/processes.mjs";
 import { startScripted, textResult } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
-import { useWorker } from "./support.mjs";
+import { workerSession } from "./support.mjs";
 
 describe("Studio's routes", () => {
-  const suite = useWorker();
+  const suite = workerSession();
 
   async function workspaceWith(url, fields) {
     const id = randomUUID();

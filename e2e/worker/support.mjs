@@ -92,7 +92,7 @@ export async function startWorker({ vars, ...options } = {}) {
 }
 
 /** One Worker for the enclosing suite, as `.worker` of the result. */
-export function useWorker(options) {
+export function workerSession(options) {
   const suite = {};
   before(async () => {
     suite.worker = await startWorker(options);
@@ -102,8 +102,8 @@ export function useWorker(options) {
 }
 
 /**
- * A TCP proxy to `origin`. When `proxy.cut(text)` is true for a request, that request is delivered and its connection
- * is closed in place of the reply. `proxy.refuse(text)` closes it without delivering.
+ * A TCP proxy to `origin`. When `proxy.cut(text)` returns a Promise for a request, that request is delivered, its reply
+ * is withheld, and then its connection is closed. `proxy.refuse(text)` closes it without delivering.
  */
 export async function startProxy(origin) {
   const sockets = new Set();
@@ -135,7 +135,7 @@ export async function startProxy(origin) {
       cutting ||= proxy.cut(String(chunk));
       far.write(chunk);
     });
-    far.on("data", (chunk) => (cutting ? near.destroy() : near.write(chunk)));
+    far.on("data", (chunk) => (cutting ? cutting.then(() => near.destroy()) : near.write(chunk)));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   return Object.assign(proxy, { origin: `http://127.0.0.1:${server.address().port}` });
