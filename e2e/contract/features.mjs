@@ -145,12 +145,12 @@ export function featureTests({ connectTo, scripted, listens }) {
   });
 
   test("a resource is watched in a session", async (t) => {
-    const { workspace, id, call } = await connectTo(t, everything.url);
+    // Its own server, since a page keeps only a few streams open to one origin.
+    const { workspace, id, call } = await connectTo(t, closing(t, await startEverything()).url);
     const [{ uri }] = await workspace.listResources(id);
     const updates = [];
     await workspace.watchResource(id, uri, (update) => updates.push(update.uri));
     await call("toggle-subscriber-updates");
     assert.equal(await until(() => updates[0]), uri);
-    await call("toggle-subscriber-updates");
   });
 }

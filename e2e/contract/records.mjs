@@ -55,7 +55,7 @@ export function recordTests({ workspaceFor, scripted }) {
       [/retries/i, draft("B", { retries: -1 })],
       [/header/i, draft("B", { headers: { "Bad Name": "x" } })],
       [/header/i, draft("B", { headers: { "X-Key": "a\r\nX-Other: b" } })],
-      [/1999-01-01/, draft("B", { protocolVersion: "1999-01-01" })],
+      [/protocolVersion/, draft("B", { protocolVersion: "1999-01-01" })],
     ]) {
       assertFields(await failure(workspace.addServer(record)), {
         name: "McpError",

@@ -37,7 +37,7 @@ test("internal hosts in every spelling, and service ports, are refused", async (
     await assert.rejects(workspace.addServer({ name: "Saved", url }), { code: "url_blocked" }, url);
   }
   for (const url of ["file:///etc/hosts", "ftp://broker.example/", "javascript:1", "ws://broker.example/"]) {
-    assertFields(await check(url), { code: /^(url_blocked|invalid_config)$/, error: /http/ });
+    assertFields(await check(url), { code: /^(url_blocked|invalid_config)$/, hint: /http/ });
   }
   assert.deepEqual(fetched, []);
 });

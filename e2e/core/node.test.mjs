@@ -43,7 +43,7 @@ test("importing it, as server-side rendering does, loads and changes nothing", a
     const exported = Object.keys(await import("mcpwasm"));
     console.log(JSON.stringify({ exported, added: Reflect.ownKeys(globalThis).filter((key) => !before.includes(key)) }));`,
   );
-  assert.deepEqual(JSON.parse(stdout), { exported: ["McpError", "openWorkspace"], added: [] });
+  assert.deepEqual(JSON.parse(stdout), { exported: ["McpError", "openWorkspace", "popupOAuth"], added: [] });
 });
 
 test("an order that is refused for its session is sent once more, since Node resends nothing", async (t) => {
