@@ -1,6 +1,7 @@
 import type { Abilities, Backend } from "../web/core/backend.js";
 import type { Store } from "../web/core/store.js";
 import type { Access } from "../web/types.js";
+import { viaHeader } from "./copilot/service.js";
 import type { Env } from "./env.js";
 import { mayKeep } from "./growth.js";
 import { metered } from "./in-flight.js";
@@ -20,6 +21,7 @@ interface Subscription {
 /** A workspace's Go instance: started when first needed, and replaced when it has crashed or grown too large. */
 export class Engine {
   readonly #id: string;
+  readonly #via: string;
   readonly #env: Env;
   readonly #store: () => Promise<Store>;
   readonly #subscriptions = new Map<number, Subscription>();
@@ -30,6 +32,7 @@ export class Engine {
 
   constructor(id: string, env: Env, store: () => Promise<Store>) {
     this.#id = id;
+    this.#via = env.WORKSPACES.idFromName(id).toString();
     this.#env = env;
     this.#store = store;
   }
@@ -46,6 +49,10 @@ export class Engine {
       listen: (events, emit) => this.#listen(number, { user, events, emit }),
       close: async () => this.#listen(number, { user, events: [], emit() {} }),
     };
+  }
+
+  levels(): Promise<Record<string, Access>> {
+    return this.#use(({ instance }) => instance.run(async (core) => core.levels));
   }
 
   /** Serves one of Studio's routes. */
@@ -87,7 +94,9 @@ export class Engine {
   }
 
   async #fetch(url: string, init: RequestInit): Promise<Pick<Response, "status" | "headers" | "body">> {
-    const { status, headers, body } = await fetch(url, init);
+    const marked = new Headers(init.headers);
+    marked.set(viaHeader, this.#via);
+    const { status, headers, body } = await fetch(url, { ...init, headers: marked });
     return { status, headers, body: body && metered(body, headers, this.#program?.instance.process?.memory) };
   }
 

@@ -1,4 +1,5 @@
 import { McpError } from "../web/core/error.js";
+import type { ApprovalObject } from "./copilot/approvals.js";
 import type { RelayObject } from "./relay-object.js";
 import type { WorkspaceObject } from "./workspace-object.js";
 
@@ -6,6 +7,7 @@ import type { WorkspaceObject } from "./workspace-object.js";
 export interface Env {
   WORKSPACES: DurableObjectNamespace<WorkspaceObject>;
   RELAYS: DurableObjectNamespace<RelayObject>;
+  APPROVALS: DurableObjectNamespace<ApprovalObject>;
   ASSETS: Fetcher;
   AUTH_SECRET?: string;
   AUTH_JWKS_URL?: string;
@@ -14,6 +16,7 @@ export interface Env {
   ENCRYPTION_KEY?: string;
   ALLOWED_ORIGINS?: string;
   ALLOW_HOSTS?: string;
+  SIGN_IN_URL?: string;
   RATE_LIMIT?: string | number;
   IDLE_SECONDS?: string | number;
 }

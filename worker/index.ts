@@ -3,6 +3,7 @@ import { httpError, refuse } from "./http.js";
 import { checkOrigin, preflight, withApiHeaders } from "./origins.js";
 import { routes } from "./routes.js";
 
+export { ApprovalObject } from "./copilot/approvals.js";
 export { RelayObject } from "./relay-object.js";
 export { WorkspaceObject } from "./workspace-object.js";
 

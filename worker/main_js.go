@@ -42,6 +42,11 @@ func main() {
 	policy := workspace.NewURLPolicy(allowHosts)
 	core.Set("checkUrl", js.FuncOf(func(_ js.Value, args []js.Value) any { return errorText(policy.Check(args[0].String())) }))
 	core.Set("fault", errorText(workspace.CheckHosts("ALLOW_HOSTS", allowHosts)))
+	levels := map[string]any{}
+	for _, operation := range workspace.Operations() {
+		levels[operation.Name] = string(operation.Access)
+	}
+	core.Set("levels", levels)
 	js.Global().Call("mcpwasmReady", core)
 
 	workers.ServeNonBlock(newHandler(id, shared))

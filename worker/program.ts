@@ -2,6 +2,7 @@ import type { Exchange } from "../web/core/backend.js";
 import { type CoreBase, GoInstance } from "../web/core/instance.js";
 import type { Store } from "../web/core/store.js";
 import { validate } from "../web/core/validator.js";
+import type { Access } from "../web/types.js";
 import { type Env, listSetting, maxMessageBytes, misconfigured, numberSetting } from "./env.js";
 import program from "./worker.wasm";
 
@@ -16,6 +17,8 @@ interface Core extends CoreBase {
   ): Promise<string>;
   close(): Promise<string>;
   checkUrl(url: string): string | undefined;
+  /** The level that each operation needs. */
+  levels: Record<string, Access>;
   /** What is wrong with the settings. */
   fault: string | undefined;
 }

@@ -1,4 +1,7 @@
+import { APPROVAL_PAGE_PATH, KEYS_PATH } from "../web/copilot/wire.js";
 import { authenticate, type Member, memberOf } from "./auth.js";
+import { approvalPage, approvalRoute } from "./copilot/approval-routes.js";
+import { endpointRoute, keysRoute } from "./copilot/routes.js";
 import type { Env } from "./env.js";
 import { httpError, readText, requireId, requireMethod } from "./http.js";
 import { relay } from "./relay.js";
@@ -10,6 +13,10 @@ export type Route = (request: Request, env: Env, url: URL) => Response | Promise
 export const routes: [prefix: string, route: Route][] = [
   ["/api/workspaces/", remote],
   ["/api/mcp/", studio],
+  ["/api/copilot/", endpointRoute],
+  ["/api/auth/mcp/", approvalRoute],
+  [KEYS_PATH, keysRoute],
+  [APPROVAL_PAGE_PATH, approvalPage],
   ["/relay", relay],
   ["/config.json", (_request, _env, url) => Response.json({ shared: { url: url.origin, id: "default" } })],
 ];

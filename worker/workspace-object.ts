@@ -3,6 +3,7 @@ import type { Abilities, Backend } from "../web/core/backend.js";
 import type { Store } from "../web/core/store.js";
 import type { Member } from "./auth.js";
 import { Calls } from "./calls.js";
+import { Copilot } from "./copilot/service.js";
 import { type Caller, Engine } from "./engine.js";
 import { type Env, numberSetting } from "./env.js";
 import { Events } from "./events.js";
@@ -17,6 +18,7 @@ interface Services {
   rateLimit: RateLimit;
   calls: Calls;
   idempotency: Idempotency;
+  copilot: Copilot;
 }
 
 /** One workspace: its Go instance, connections, cache and database. The entry has verified whoever gets here. */
@@ -40,6 +42,8 @@ export class WorkspaceObject extends DurableObject<Env> {
   /** Takes what `forward` in routes.ts sends. */
   override async fetch(request: Request): Promise<Response> {
     try {
+      if (request.url.startsWith("https://workspace/copilot/"))
+        return await (await this.services()).copilot.fetch(request);
       const member: Member = JSON.parse(decodeURIComponent(request.headers.get("member") ?? ""));
       const body: string = await request.text();
       const { calls, idempotency, rateLimit } = await this.services();
@@ -88,7 +92,8 @@ export class WorkspaceObject extends DurableObject<Env> {
     const store: Store = await SqliteStore.open(this.ctx.storage, this.workspaceId, this.env.ENCRYPTION_KEY);
     const ledger = new Ledger(this.ctx.storage);
     const calls = new Calls(ledger, rateLimit, (member, abilities) => this.backend(member, abilities));
-    return { store, rateLimit, calls, idempotency: new Idempotency(ledger, rateLimit) };
+    const copilot = new Copilot(this.ctx, rateLimit, this.#engine);
+    return { store, rateLimit, calls, copilot, idempotency: new Idempotency(ledger, rateLimit) };
   }
 
   async #studio({ url, method, headers }: Request, body: string): Promise<Outcome> {

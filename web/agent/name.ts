@@ -15,6 +15,10 @@ export function agentName({ serverId, name }: Pick<Tool, "serverId" | "name">): 
   return `${exact ? name : `${accepted.slice(0, room - DIGEST_LENGTH - 1)}_${digest(name)}`}_${digest(serverId)}`;
 }
 
+export function couldBelongTo(name: string, serverId: string): boolean {
+  return name.endsWith(`_${digest(serverId)}`);
+}
+
 /** FNV-1a: WebCrypto is asynchronous, and absent from pages served over plain http. */
 function digest(text: string): string {
   let hash = 0xcbf29ce484222325n;

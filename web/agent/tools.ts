@@ -6,6 +6,13 @@ import { toAgentResult } from "./result.js";
 type Call = (tool: Tool, args: object | undefined, options: CallOptions | undefined) => Promise<ToolResult>;
 
 export function toAgentTools(tools: readonly Tool[], call: Call): AgentTool[] {
+  return describeTools(tools).map((described) => ({
+    ...described,
+    execute: (args, options) => call(described.tool, args, options).then(toAgentResult, rethrowForModel),
+  }));
+}
+
+export function describeTools(tools: readonly Tool[]): Omit<AgentTool, "execute">[] {
   const byName = new Map(tools.map((tool) => [agentName(tool), tool]));
   const namesakes = new Map<string, number>();
   for (const { name } of byName.values()) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
@@ -20,7 +27,6 @@ export function toAgentTools(tools: readonly Tool[], call: Call): AgentTool[] {
       // Some providers refuse a schema without these two.
       inputSchema: { type: "object", properties: {}, ...tool.inputSchema },
       tool,
-      execute: (args, options) => call(tool, args, options).then(toAgentResult, rethrowForModel),
     };
   });
 }

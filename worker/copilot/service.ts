@@ -1,0 +1,93 @@
+import type { KeyInfo } from "../../web/copilot/wire.js";
+import type { Abilities, Backend } from "../../web/core/backend.js";
+import { McpError } from "../../web/core/error.js";
+import type { Access } from "../../web/types.js";
+import type { Member } from "../auth.js";
+import type { Env } from "../env.js";
+import { httpError, refuse } from "../http.js";
+import { RateLimit } from "../rate-limit.js";
+import type { Endpoint } from "./endpoint.js";
+import { Keys, type KeyTerms } from "./keys.js";
+
+/** Every request that a workspace's object sends to a server names that object here, so that loops can be seen. */
+export const viaHeader = "mcpwasm-via";
+
+const requestsPerMinute: number = 300;
+
+/** What the endpoint needs of the workspace's object. */
+export interface Host {
+  backend(caller: { user: string; access: Access }, abilities: Abilities): Backend;
+  /** The level that each operation needs, from the table in Go. */
+  levels(): Promise<Record<string, Access>>;
+}
+
+type KeyCommand = { do: "list" } | { do: "add"; hash: string; terms: KeyTerms } | { do: "revoke"; id: string };
+
+/** Resolves to the keys that the command listed, added or revoked. */
+export async function commandKeys(
+  env: Env,
+  workspaceId: string,
+  member: Member,
+  command: KeyCommand,
+): Promise<KeyInfo[]> {
+  const init: RequestInit = { method: "POST", body: JSON.stringify({ member, command }) };
+  const response: Response = await env.WORKSPACES.getByName(workspaceId).fetch("https://workspace/copilot/keys", init);
+  if (response.ok) return response.json();
+  const { code, error } = await response.json<Pick<McpError, "code"> & { error: string }>();
+  throw httpError(response.status, code, error);
+}
+
+/** Answers with a thrown error as Studio's endpoint does. */
+export async function refuseInJsonRpc(cause: unknown): Promise<Response> {
+  const refusal: Response = refuse(cause);
+  const { error: message } = await refusal.json<{ error: string }>();
+  const codes: Record<number, number> = { 401: -32001, 429: -32029 };
+  const code: number = (cause instanceof McpError && cause.rpcCode) || (codes[refusal.status] ?? -32000);
+  if (refusal.status === 405) refusal.headers.set("allow", "POST");
+  return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, refusal);
+}
+
+/** The part of a workspace's object that serves coding agents. */
+export class Copilot {
+  readonly #keys: Keys;
+  readonly #objectId: string;
+  readonly #host: Host;
+  readonly #perUser: RateLimit;
+  readonly #perKey = new RateLimit(requestsPerMinute);
+  #endpoint: Endpoint | undefined;
+
+  constructor({ id, storage }: DurableObjectState, perUser: RateLimit, host: Host) {
+    this.#keys = new Keys(storage, id.name ?? "");
+    this.#objectId = id.toString();
+    this.#perUser = perUser;
+    this.#host = host;
+  }
+
+  /** Takes what `commandKeys` and the endpoint's route send. */
+  async fetch(request: Request): Promise<Response> {
+    const body: string = await request.text();
+    const { pathname, searchParams } = new URL(request.url);
+    if (pathname === "/copilot/keys") return Response.json(this.#command(JSON.parse(body)));
+    return this.#serve(request, body, searchParams.get("hash") ?? "").catch(refuseInJsonRpc);
+  }
+
+  #command({ member, command }: { member: Member; command: KeyCommand }): KeyInfo[] {
+    this.#perUser.take(command.do === "revoke" ? `revoke ${member.user}` : member.user);
+    if (command.do === "add") return [this.#keys.add(member, command.hash, command.terms)];
+    return command.do === "revoke" ? this.#keys.revoke(member, command.id) : this.#keys.list(member);
+  }
+
+  async #serve(request: Request, body: string, hash: string): Promise<Response> {
+    const key: KeyInfo = this.#keys.use(hash);
+    if (request.headers.get(viaHeader) === this.#objectId) {
+      throw httpError(403, "forbidden", "This is the workspace's own endpoint, so it cannot be one of its servers.");
+    }
+    // Loaded late, so that a workspace without agents does not pay for the SDK's schemas.
+    const { Endpoint } = await import("./endpoint.js");
+    this.#endpoint ??= new Endpoint(this.#host, ({ id, user }) => {
+      this.#perKey.take(id);
+      this.#perUser.take(user);
+    });
+    return this.#endpoint.serve(key, request, body);
+  }
+}
