@@ -9,7 +9,7 @@ export WRANGLER_HIDE_BANNER := true
 export CLOUDFLARE_CF_FETCH_ENABLED := false
 
 WASM := GOOS=js GOARCH=wasm
-BROWSER_PACKAGES ?= ./bridge/... ./fetchtransport/...
+BROWSER_PACKAGES ?= ./bridge/... ./fetchtransport/... ./workspace/...
 # Narrow a run: make test-e2e E2E='e2e/core/quirks*.test.mjs'; make build ONLY=index; make bench ONLY=client
 E2E ?= e2e/**/*.test.mjs
 ONLY ?=
@@ -39,10 +39,9 @@ test: test-deploy test-go test-browser test-e2e test-conformance
 test-go:
 	go test -race ./...
 
-# The environment is copied into the module, where it has to fit in a few kilobytes.
-test-browser:
+test-browser: servers node
 	go build -o build/ github.com/agnivade/wasmbrowsertest
-	$(WASM) go test -exec "env -i 'PATH=$$PATH' 'HOME=$$HOME' '$(CURDIR)/build/wasmbrowsertest'" $(BROWSER_PACKAGES)
+	node scripts/test-browser.mjs $(BROWSER_PACKAGES)
 
 test-e2e: build servers
 	node --test --test-concurrency=2 --test-timeout=300000 '$(E2E)'

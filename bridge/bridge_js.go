@@ -66,8 +66,9 @@ func done(err error) work { return func() ([]byte, error) { return nil, err } }
 
 // with gives start the workspace that the first argument names.
 func (b *bridge) with(args []js.Value, start func(*opened) work) work {
+	handle := args[0].Int()
 	b.mu.Lock()
-	target := b.workspaces[args[0].Int()]
+	target := b.workspaces[handle]
 	b.mu.Unlock()
 	if target == nil {
 		return done(mcp.Errorf(mcp.CodeClosed, "The workspace is closed."))

@@ -1,0 +1,123 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func ExampleCache() {
+	prices := New[string, float64](1 << 20)
+	load := func(context.Context) (Item[float64], error) {
+		fmt.Println("loading")
+		return Item[float64]{Value: 187.5, Bytes: 8, TTL: time.Minute}, nil
+	}
+	fmt.Println(prices.Get(context.Background(), "AAPL", load))
+	fmt.Println(prices.Get(context.Background(), "AAPL", load))
+	// Output:
+	// loading
+	// 187.5 <nil>
+	// 187.5 <nil>
+}
+
+// counter loads its own count, in one second.
+type counter struct{ atomic.Int64 }
+
+func (c *counter) load(ctx context.Context) (Item[int64], error) {
+	count := c.Add(1)
+	select {
+	case <-time.After(time.Second):
+		return Item[int64]{Value: count, Bytes: 10, TTL: time.Minute}, nil
+	case <-ctx.Done():
+		return Item[int64]{}, ctx.Err()
+	}
+}
+
+func inBubble(t *testing.T, test func(t *testing.T, c *Cache[string, int64], loads *counter, expect func(key string, want int64))) {
+	synctest.Test(t, func(t *testing.T) {
+		c, loads := New[string, int64](25), &counter{}
+		test(t, c, loads, func(key string, want int64) {
+			t.Helper()
+			if got, err := c.Get(t.Context(), key, loads.load); got != want || err != nil {
+				t.Errorf("%s: got load %d, %v; want load %d", key, got, err, want)
+			}
+		})
+	})
+}
+
+func TestWaitersShareOneLoadUntilItExpires(t *testing.T) {
+	inBubble(t, func(_ *testing.T, c *Cache[string, int64], _ *counter, expect func(string, int64)) {
+		var askers sync.WaitGroup
+		for range 50 {
+			askers.Go(func() { expect("a", 1) })
+		}
+		askers.Wait()
+		time.Sleep(time.Minute - 1)
+		expect("a", 1)
+		time.Sleep(1)
+		expect("a", 2)
+		c.Expire("a")
+		expect("a", 3)
+	})
+}
+
+func TestAnOvertakenLoadAnswersItsWaitersAndIsNotKept(t *testing.T) {
+	inBubble(t, func(_ *testing.T, c *Cache[string, int64], _ *counter, expect func(string, int64)) {
+		time.AfterFunc(time.Millisecond, func() { c.Drop("a") })
+		expect("a", 1)
+		expect("a", 2)
+	})
+}
+
+func TestRefreshDoesNotJoinAnOrdinaryLoad(t *testing.T) {
+	inBubble(t, func(t *testing.T, c *Cache[string, int64], loads *counter, expect func(string, int64)) {
+		go expect("a", 1)
+		time.Sleep(time.Millisecond)
+		if got, _ := c.Refresh(t.Context(), "a", loads.load); got != 2 {
+			t.Errorf("got load %d", got)
+		}
+		expect("a", 2)
+	})
+}
+
+func TestOnlyTheLastWaiterToLeaveCancelsTheLoad(t *testing.T) {
+	inBubble(t, func(t *testing.T, c *Cache[string, int64], loads *counter, expect func(string, int64)) {
+		leaveEarly := func(key string) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			defer cancel()
+			if _, err := c.Get(ctx, key, loads.load); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("got %v", err)
+			}
+		}
+		go leaveEarly("shared")
+		synctest.Wait()
+		expect("shared", 1)
+		leaveEarly("alone")
+		expect("alone", 3)
+	})
+}
+
+func TestTheLeastRecentlyUsedGoesFirst(t *testing.T) {
+	inBubble(t, func(_ *testing.T, _ *Cache[string, int64], _ *counter, expect func(string, int64)) {
+		expect("a", 1)
+		expect("b", 2)
+		expect("a", 1)
+		expect("c", 3)
+		expect("a", 1)
+		expect("b", 4)
+	})
+}
+
+func TestAPanicIsAFailureThatIsNotKept(t *testing.T) {
+	inBubble(t, func(t *testing.T, c *Cache[string, int64], _ *counter, expect func(string, int64)) {
+		if _, err := c.Get(t.Context(), "a", func(context.Context) (Item[int64], error) { panic("broken") }); err == nil {
+			t.Error("no error")
+		}
+		expect("a", 1)
+	})
+}

@@ -1,0 +1,20 @@
+// Runs the Go tests of the given packages in Chromium, beside the sample server.
+import { spawnSync } from "node:child_process";
+import { startSample } from "../e2e/support/processes.mjs";
+
+const sample = await startSample();
+// The environment is copied into the module, where it has to fit in a few kilobytes.
+const kept = { PATH: process.env.PATH, HOME: process.env.HOME, SAMPLE_ORIGIN: sample.origin };
+const runner = [
+  "env",
+  "-i",
+  ...Object.entries(kept).map((pair) => pair.join("=")),
+  `${process.cwd()}/build/wasmbrowsertest`,
+];
+const { status } = spawnSync(
+  "go",
+  ["test", "-timeout=90s", "-exec", runner.map((word) => `'${word}'`).join(" "), ...process.argv.slice(2)],
+  { stdio: "inherit", env: { ...process.env, GOOS: "js", GOARCH: "wasm" } },
+);
+await sample.close();
+process.exitCode = status ?? 1;
