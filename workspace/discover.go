@@ -38,7 +38,11 @@ func discoverTools(in invocation) ([]byte, error) {
 	if rawjson.True(in.args["force"]) {
 		wanted = forced
 	}
-	if string(in.args["interactive"]) == "false" {
+	interactive := !rawjson.Absent(in.args["serverId"])
+	if given := in.args["interactive"]; !rawjson.Absent(given) {
+		interactive = rawjson.True(given)
+	}
+	if !interactive {
 		silent := *in.caller
 		silent.Abilities.RedirectURI = ""
 		in.caller = &silent
