@@ -58,6 +58,19 @@ export function featureTests({ connectTo, scripted, listens }) {
     assert.deepEqual([await workspace.listResources(id), await workspace.listPrompts(id)], [[], []]);
   });
 
+  test("a resource is kept for its ttlMs, and read again without one", async (t) => {
+    const script = {
+      "resources/read"(exchange) {
+        const { uri } = exchange.params;
+        exchange.result({ contents: [{ uri, text: "x" }], ...(uri === "market://kept" && { ttlMs: 60_000 }) });
+      },
+    };
+    const { workspace, server, id } = await scripted(t, { era: "modern", script });
+    for (const name of ["kept", "live", "kept", "live"]) await workspace.readResource(id, `market://${name}`);
+    const read = server.received("resources/read").map(({ params }) => params.uri);
+    assert.deepEqual(read, ["market://kept", "market://live", "market://live"]);
+  });
+
   test("only the capabilities that are served are declared", async (t) => {
     for (const [options, capabilities] of [
       [{}, {}],

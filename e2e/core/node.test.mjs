@@ -8,6 +8,7 @@ import { closing, fixtures } from "../support/fixtures.mjs";
 import { root } from "../support/http.mjs";
 import { openInNode } from "../support/local.mjs";
 import { startScripted } from "../support/scripted.mjs";
+import { until } from "../support/wait.mjs";
 
 // Every Node on PATH, since the package supports older ones than its tools do.
 const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "node"));
@@ -52,4 +53,11 @@ test("an order that is refused for its session is sent once more, since Node res
   server.sessions.clear();
   await call();
   assert.deepEqual([server.count("initialize"), server.count("tools/call")], [2, 3]);
+});
+
+test("cacheTtl sets how long tools are kept, and how often a listener has them refreshed", async (t) => {
+  const { workspace, server, toolNames } = await fixtures(openInNode).scripted(t, { options: { cacheTtl: 50 } });
+  await until(async () => (await toolNames()) && server.count("tools/list") > 1);
+  workspace.on("tools", () => {});
+  await until(() => server.count("tools/list") > 4);
 });

@@ -61,6 +61,18 @@ export function streams({ scripted }) {
     });
   }
 
+  test("when an HTTP+SSE stream drops, its call fails as lost and the next one connects again", async (t) => {
+    const { server, call } = await scripted(t, { era: "sse" });
+    server.script["tools/call"] = (exchange) => {
+      exchange.send(202);
+      for (const listener of server.listeners) listener.drop();
+    };
+    await assert.rejects(call(), { code: "connection_lost", mayHaveRun: true });
+    delete server.script["tools/call"];
+    assert.equal(textOf(await call()), "{}");
+    assert.deepEqual([server.count("notifications/initialized"), server.count("tools/call")], [2, 2]);
+  });
+
   // That its cost is linear is measured by `make bench`.
   test("a data line of 5 MB arrives whole", async (t) => {
     const text = "0123456789".repeat(500_000);
