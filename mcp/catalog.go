@@ -68,7 +68,7 @@ func (c *Client) fetchList(ctx context.Context, field string, r request) (Answer
 	if !rawjson.Is('[', got.members[field]) {
 		return Answer{}, missingMember(r.method, field)
 	}
-	return Answer{got.raw, got.ttl()}, nil
+	return Answer{got.raw, c.ttlOf(got)}, nil
 }
 
 // Complete takes the params of completion/complete, and returns the result's completion.

@@ -43,7 +43,7 @@ func (l *listing) walk(ctx context.Context, c *Client, method, field string, ite
 		if size += len(page.raw); size > c.options.MaxListBytes {
 			return LimitExceeded("bytes per list", c.options.MaxListBytes)
 		}
-		if ttl := page.ttl(); ttl != NoTTL && (l.ttl == NoTTL || ttl < l.ttl) {
+		if ttl := c.ttlOf(page); ttl != NoTTL && (l.ttl == NoTTL || ttl < l.ttl) {
 			l.ttl = ttl
 		}
 		elements := page.members[field]
@@ -71,10 +71,11 @@ func (l *listing) walk(ctx context.Context, c *Client, method, field string, ite
 	return LimitExceeded("pages per list", maxPages)
 }
 
-func (r result) ttl() time.Duration {
+// ttlOf ignores the hint that some servers also send in revisions that have none.
+func (c *Client) ttlOf(r result) time.Duration {
 	const year = 365 * 24 * 3600 * 1000
 	milliseconds, hinted := rawjson.Number(r.members["ttlMs"])
-	if !hinted {
+	if !hinted || !c.stateless() {
 		return NoTTL
 	}
 	return time.Duration(min(max(milliseconds, 0), year) * float64(time.Millisecond))

@@ -38,10 +38,17 @@ func (s *session) toolList(ctx context.Context, wanted freshness) (*toolList, er
 	if list := s.heldTools(wanted); list != nil {
 		return list, nil
 	}
+	announced := s.listChanges.Load()
+	load := s.tools.Get
 	if wanted == forced {
-		return s.tools.Refresh(ctx, s, s.toolLoader(true))
+		load = s.tools.Refresh
 	}
-	return s.tools.Get(ctx, s, s.toolLoader(false))
+	list, err := load(ctx, s, s.toolLoader(wanted == forced))
+	if err == nil && list.changes < announced {
+		// The load that it joined had begun before a change that the caller may know of.
+		return s.tools.Refresh(ctx, s, s.toolLoader(false))
+	}
+	return list, err
 }
 
 // heldTools returns nil, having expired the entry, when a load is needed.
