@@ -59,7 +59,7 @@ func TestWaitersShareOneLoadUntilItExpires(t *testing.T) {
 		askers.Wait()
 		time.Sleep(time.Minute - 1)
 		expect("a", 1)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		expect("a", 2)
 		c.Expire("a")
 		expect("a", 3)

@@ -99,7 +99,7 @@ func (in invocation) discover(serverID string, wanted freshness, found *finding)
 		}
 		detach()
 		cancel()
-		if s.life.Err() == nil || in.Workspace.life.Err() != nil || in.ctx.Err() != nil {
+		if s.life.Err() == nil || in.life.Err() != nil || in.ctx.Err() != nil {
 			return err
 		}
 	}
