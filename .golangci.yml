@@ -9,7 +9,6 @@ linters:
     - errorlint
     - nolintlint
     - unconvert
-    - usestdlibvars
   exclusions:
     presets:
       - std-error-handling
