@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { test } from "node:test";
+import { assertFields, closing } from "../support/fixtures.mjs";
+import { until } from "../support/wait.mjs";
+import { startWorker, workerSession } from "../worker/support.mjs";
+import { entryWith, keyRoute, post } from "./clients.mjs";
+
+const suite = workerSession();
+
+async function send(route, body, headers = {}, worker = suite.worker) {
+  const response = await fetch(`${worker.origin}/api/auth/mcp/${route}`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+  });
+  return { ...(await response.json()), http: response.status, retryAfter: response.headers.get("retry-after") };
+}
+
+async function start(worker = suite.worker) {
+  const started = await send("start", undefined, { "user-agent": "Laptop" }, worker);
+  const { code, verificationKey } = started;
+  const workspaceId = randomUUID();
+  const poll = (more) => send("poll", { code, verificationKey, ...more }, {}, worker);
+  /** Resolves to the status in the redirect, or else the HTTP one. */
+  const decide = async (fields, member) => {
+    const form = {
+      action: "approve",
+      code,
+      approvalToken: await worker.token(workspaceId, member),
+      locale: "es",
+      ...fields,
+    };
+    const init = { method: "POST", body: new URLSearchParams(form), redirect: "manual" };
+    const { headers, status } = await fetch(`${worker.origin}/api/auth/mcp/authorize`, init);
+    return /^\/mcp\/authorize\?status=(\w+)&locale=es$/.exec(headers.get("location"))?.[1] ?? status;
+  };
+  return { started, workspaceId, poll, decide };
+}
+
+test("a key works only once acknowledged, and a code works once", async () => {
+  const { worker } = suite;
+  const { started, workspaceId, poll, decide } = await start();
+  assertFields(started, { intervalSeconds: 2, authorizeUrl: `${worker.origin}/mcp/authorize?code=${started.code}` });
+  assert.equal(Math.round((Date.parse(started.expiresAt) - Date.now()) / 120_000), 5);
+  assertFields(await poll(), { status: "pending" });
+  assert.equal(await decide(), "approved");
+  assert.equal(await decide({ access: "write" }, { user: "bob" }), "invalid");
+  assertFields(await poll({ verificationKey: "other" }), { status: "invalid", apiKey: undefined });
+
+  const { apiKey } = await poll();
+  const status = async () => (await post(entryWith(worker, apiKey))).status;
+  await worker.start();
+  assertFields(await poll(), { status: "approved", apiKey });
+  assertFields(await poll({ ackApiKey: "other" }), { status: "invalid" });
+  assert.equal(await status(), 401);
+  assertFields(await poll({ ackApiKey: apiKey }), { status: "acknowledged" });
+  assert.equal(await status(), 200);
+  assertFields(await poll(), { status: "invalid", apiKey: undefined });
+
+  const { keys } = await keyRoute(worker, workspaceId, "GET");
+  assertFields(keys[0], { name: "Laptop", user: "ada", access: "read" });
+  await keyRoute(worker, workspaceId, `DELETE /${keys[0].id}`);
+  await poll({ ackApiKey: apiKey });
+  assert.equal(await status(), 401);
+});
+
+test("only a member can approve, at no more than their own level", async () => {
+  const { poll, decide } = await start();
+  assert.equal(await decide({ approvalToken: "" }), 401);
+  assert.equal(await decide({ workspaceId: "another" }), 403);
+  assert.equal(await decide({ access: "write" }, { access: "read" }), 403);
+  assertFields(await poll(), { status: "pending" });
+  assertFields(await poll({ more: 1 }), { http: 400 });
+  assert.equal(await decide({ action: "cancel" }), "cancelled");
+  assert.equal(await decide(), "invalid");
+  assertFields(await poll(), { status: "expired" });
+});
+
+test("start and poll are limited for each address", async () => {
+  const from = (address) => ({ "cf-connecting-ip": address });
+  for (const [route, limit] of Object.entries({ start: 20, poll: 120 })) {
+    const body = { code: "a", verificationKey: "b" };
+    let allowed = 0;
+    const refused = await until(async () => {
+      const batch = Array.from({ length: 10 }, (_, host) => send(route, body, from(`2001:db8::${host}`)));
+      const answers = await Promise.all(batch);
+      allowed += answers.filter(({ http }) => http === 200).length;
+      return answers.find(({ http }) => http === 429);
+    }, 60_000);
+    assert.ok(allowed >= limit && refused.retryAfter >= 1);
+    assertFields(await send(route, body, from("2001:db8:1::1")), { http: 200 });
+  }
+});
+
+test("an approval expires after ten minutes", async (t) => {
+  const main = "late.js";
+  const later =
+    'export * from "./index.js"; import entry from "./index.js"; const { now } = Date;' +
+    "export default { fetch(request, env) { if (env.LATE) Date.now = () => now() + 600_000; return entry.fetch(request, env); } };";
+  await writeFile(new URL(`../../build/worker/${main}`, import.meta.url), later);
+  const worker = closing(t, await startWorker({ main }));
+  const [pending, approved] = [await start(worker), await start(worker)];
+  await approved.decide();
+  const { apiKey } = await approved.poll();
+
+  await worker.start({ LATE: "yes" });
+  assert.equal(await pending.decide(), "expired");
+  assertFields(await approved.poll({ ackApiKey: apiKey }), { status: "expired" });
+
+  await worker.start({ ENCRYPTION_KEY: "" });
+  assertFields(await send("start", {}, {}, worker), { http: 503, error: /ENCRYPTION_KEY/ });
+});
