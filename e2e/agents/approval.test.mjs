@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { writeFile } from "node:fs/promises";
 import { test } from "node:test";
 import { assertFields, closing } from "../support/fixtures.mjs";
 import { until } from "../support/wait.mjs";
@@ -95,12 +94,7 @@ test("start and poll are limited for each address", async () => {
 });
 
 test("an approval expires after ten minutes", async (t) => {
-  const main = "late.js";
-  const later =
-    'export * from "./index.js"; import entry from "./index.js"; const { now } = Date;' +
-    "export default { fetch(request, env) { if (env.LATE) Date.now = () => now() + 600_000; return entry.fetch(request, env); } };";
-  await writeFile(new URL(`../../build/worker/${main}`, import.meta.url), later);
-  const worker = closing(t, await startWorker({ main }));
+  const worker = closing(t, await startWorker({ main: "e2e/agents/late-worker.mjs" }));
   const [pending, approved] = [await start(worker), await start(worker)];
   await approved.decide();
   const { apiKey } = await approved.poll();
