@@ -80,6 +80,11 @@ func (a *Authorizer) Fetch(ctx context.Context, request *fetchtransport.Request)
 		return response, err
 	}
 
+	// Some servers refuse their optional stream with 401, which is no reason to discard a token.
+	if request.Method == "GET" && held != nil && held.RefreshToken == "" && !held.Unattended {
+		return response, nil
+	}
+
 	var renewed string
 	if renewalErr == nil {
 		renewed, renewalErr = a.renew(ctx, token)

@@ -170,3 +170,14 @@ func TestStoredFormats(t *testing.T) {
 	equal(t, authorizer.SignOut(t.Context()), nil)
 	w.expectStatus(authorizer, 401)
 }
+
+func TestRefusedStreamKeepsATokenThatCannotBeRefreshed(t *testing.T) {
+	w := newWorld(t)
+	w.access, w.documents[tokenURL] = "lasting", object{"access_token": "lasting"}
+	authorizer := w.signedIn()
+	w.intercept = func(*fetchtransport.Request) *fetchtransport.Response { return respond(401, "", nil) }
+	_, _ = authorizer.Fetch(t.Context(), &fetchtransport.Request{Method: "GET", URL: serverURL})
+	equal(t, oauth.SignedIn(w.storage.value), true)
+	w.expectStatus(authorizer, 401)
+	equal(t, oauth.SignedIn(w.storage.value), false)
+}
