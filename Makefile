@@ -16,7 +16,7 @@ ONLY ?=
 
 .NOTPARALLEL:
 .PHONY: build run token deploy test-deploy test test-go test-browser test-e2e test-conformance lint lint-go lint-web lint-loader size \
-	format bench servers node deps clean
+	format bench soak fuzz servers node deps clean
 
 build: deps
 	node scripts/build.mjs $(ONLY)
@@ -74,6 +74,14 @@ format: deps
 bench: deps servers
 	node scripts/build.mjs
 	node bench/run.mjs $(ONLY)
+
+soak: build
+	SOAK_CALLS=20000 node --test e2e/soak/soak.test.mjs
+
+# make fuzz FUZZTIME=10s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),2m) || exit; done
 
 servers:
 	go build -o build/ ./internal/cmd/...

@@ -6,8 +6,8 @@ import { closing, fixtures } from "../support/fixtures.mjs";
 import { root } from "../support/http.mjs";
 import { openInNode } from "../support/local.mjs";
 import { startEverything } from "../support/processes.mjs";
+import { picker } from "../support/random.mjs";
 import { tool } from "../support/scripted.mjs";
-import { picker } from "./random.mjs";
 
 const { scripted } = fixtures(openInNode);
 

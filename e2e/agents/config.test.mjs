@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseServers } from "../../dist/config.js";
-import { picker } from "./random.mjs";
+import { picker } from "../support/random.mjs";
 
 const url = "https://broker.example/mcp";
 const json = JSON.stringify;
