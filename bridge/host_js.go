@@ -6,6 +6,7 @@ import (
 	"syscall/js"
 
 	"mcpwasm/internal/jsapi"
+	"mcpwasm/internal/rawjson"
 	"mcpwasm/workspace"
 )
 
@@ -44,21 +45,20 @@ func entryOf(key string, entry js.Value) workspace.Entry {
 }
 
 func (s jsStore) Commit(ctx context.Context, changes []workspace.Change) (bool, error) {
-	writes := make([]any, len(changes))
+	writes := make([][]byte, len(changes))
 	for index, change := range changes {
-		write := map[string]any{"key": change.Key, "value": nil, "version": change.Version}
-		if change.Value != nil {
-			write["value"] = jsapi.String(change.Value)
-		}
+		write := rawjson.Object{}.With("key", rawjson.Quote(change.Key)).With("version", rawjson.Quote(change.Version))
 		if change.IfVersion != nil {
-			write["ifVersion"] = *change.IfVersion
+			write = write.With("ifVersion", rawjson.Quote(*change.IfVersion))
 		}
 		if change.Secret {
-			write["secret"] = true
+			write = write.With("secret", []byte("true"))
 		}
-		writes[index] = write
+		if writes[index] = write.With("value", []byte("null")); change.Value != nil {
+			writes[index] = write.With("value", rawjson.Quote(string(change.Value)))
+		}
 	}
-	committed, err := s.await(ctx, "commit", writes)
+	committed, err := s.await(ctx, "commit", jsapi.Parse(rawjson.Array(writes)))
 	return committed.Truthy(), err
 }
 

@@ -46,6 +46,7 @@ func openWorkspace(text []byte, host js.Value, in *page) (*opened, error) {
 		ID: s.ID, AllowHosts: s.AllowHosts, ExecutionTimeout: duration(s.ExecutionTimeout), MaxMessageBytes: int(s.MaxMessageBytes),
 		Store: NewStore(host.Get("store")), Fetcher: fetchtransport.NewJSFetcher(host.Get("fetch")),
 		Validator: NewValidator(host.Get("validate")), Page: in.forTransport(host),
+		SoleWriter: host.Get("store").Get("watch").IsUndefined(),
 	}
 	if s.CacheTTL != nil {
 		options.CacheTTL = max(duration(*s.CacheTTL), time.Nanosecond) // Zero would select the default.

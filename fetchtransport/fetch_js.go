@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	jsObject     = js.Global().Get("Object")
-	jsJSON       = js.Global().Get("JSON")
+	fromEntries  = js.Global().Get("Object").Get("fromEntries")
+	stringify    = js.Global().Get("JSON").Get("stringify")
 	jsUint8Array = js.Global().Get("Uint8Array")
 )
 
@@ -45,9 +45,7 @@ func requestInit(request *Request, signal js.Value) js.Value {
 	if request.NoCORS {
 		fixed = `{"mode":"no-cors","credentials":"omit"}` // Fetch refuses "manual" in this mode.
 	}
-	// One text crosses faster than each property would.
-	init := jsJSON.Call("parse", jsapi.String(
-		rawjson.Object(fixed).With("method", rawjson.Quote(request.Method)).With("headers", rawjson.FromMap(headers))))
+	init := jsapi.Parse(rawjson.Object(fixed).With("method", rawjson.Quote(request.Method)).With("headers", rawjson.FromMap(headers)))
 	init.Set("signal", signal)
 	if request.Body != nil {
 		init.Set("body", jsapi.String(request.Body))
@@ -61,7 +59,7 @@ func requestInit(request *Request, signal js.Value) js.Value {
 
 func readResponse(value js.Value, response *Response, body *jsBody) js.Value {
 	response.Status = value.Get("status").Int()
-	scanner := rawjson.Scan([]byte(jsJSON.Call("stringify", jsObject.Call("fromEntries", value.Get("headers"))).String()))
+	scanner := rawjson.Scan([]byte(stringify.Invoke(fromEntries.Invoke(value.Get("headers"))).String()))
 	for name := range scanner.Members() {
 		response.Header[string(name)] = rawjson.String(scanner.Value())
 	}

@@ -70,17 +70,14 @@ func (c *Client) roundTrip(ctx context.Context, r *request) (result, error) {
 	c.mu.Unlock()
 
 	sending, abort := context.WithCancel(context.WithoutCancel(ctx))
-	sent := make(chan struct{})
-	go c.send(sending, r, c.outgoing(r, revision), sent)
+	go c.send(sending, abort, r, c.outgoing(r, revision))
 
 	var cause error
 	select {
 	case got := <-r.answer:
-		select {
-		case <-sent:
-			abort()
-		default:
-			time.AfterFunc(linger, abort)
+		if sending.Err() == nil {
+			lingering := time.AfterFunc(linger, abort)
+			context.AfterFunc(sending, func() { lingering.Stop() })
 		}
 		if got.err != nil {
 			return result{}, c.noteExpiry(r, AsError(got.err))
@@ -106,9 +103,9 @@ func (c *Client) roundTrip(ctx context.Context, r *request) (result, error) {
 	return result{}, failure
 }
 
-func (c *Client) send(ctx context.Context, r *request, message *Outgoing, sent chan struct{}) {
+func (c *Client) send(ctx context.Context, finish func(), r *request, message *Outgoing) {
 	defer c.contain()
-	defer close(sent)
+	defer finish()
 	c.trace(Trace{Sent: true, Method: r.method, Body: message.Body})
 	if err := c.transport.Send(ctx, message); err != nil {
 		c.settle(r.id, answer{err: err})

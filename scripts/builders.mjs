@@ -48,7 +48,15 @@ export function bundle(entry, outfile, { plugins = [], ...options } = {}) {
 export function goWasm(goPackage, outfile) {
   const flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"];
   // Inlining costs a twentieth of the module, so only the packages that touch every byte get it.
-  const hot = ["runtime", "internal/...", "sync/...", "bytes", "encoding/binary", "mcpwasm/internal/rawjson"];
+  const hot = [
+    "runtime",
+    "internal/...",
+    "sync/...",
+    "bytes",
+    "encoding/binary",
+    "mcpwasm/internal/...",
+    "mcpwasm/mcp",
+  ];
   const inlining = ["-gcflags=all=-l", ...hot.map((pattern) => `-gcflags=${pattern}=`)];
   run("go", ["build", ...flags, ...inlining, "-o", outfile, goPackage], { GOOS: "js", GOARCH: "wasm" });
   writeFileSync(outfile, mergeData(readFileSync(outfile)));

@@ -29,7 +29,7 @@ func main() {
 	id := host.Get("id").String()
 	allowHosts := rawjson.Strings([]byte(host.Get("allowHosts").String()))
 	shared := workspace.New(workspace.Options{
-		ID: id, Shared: true, AllowHosts: allowHosts,
+		ID: id, Shared: true, SoleWriter: true, AllowHosts: allowHosts,
 		Store:           bridge.NewStore(host.Get("store")),
 		Fetcher:         fetchtransport.NewJSFetcher(host.Get("fetch")),
 		Validator:       bridge.NewValidator(host.Get("validate")),

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -36,7 +35,7 @@ func (w *Workspace) newAuditID() string {
 	for {
 		last := w.auditClock.Load()
 		if next := max(time.Now().UnixMicro(), last+1); w.auditClock.CompareAndSwap(last, next) {
-			return fmt.Sprintf("%014x%s", next, randomID()[:10])
+			return hexOf(uint64(next))[2:] + randomID()[:10]
 		}
 	}
 }

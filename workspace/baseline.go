@@ -3,9 +3,9 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"maps"
 	"math"
-	"slices"
 
 	"mcpwasm/cache"
 	"mcpwasm/internal/rawjson"
@@ -32,15 +32,15 @@ func (d definition) json() []byte {
 
 // same disregards spacing, escapes and the order of members.
 func (d definition) same(other definition) bool {
-	same := func(a, b []byte) bool { return bytes.Equal(a, b) || bytes.Equal(canonical(a), canonical(b)) }
+	same := func(a, b []byte) bool {
+		return rawjson.Equal(a, b) || (rawjson.Absent(a) && rawjson.Absent(b)) || rawjson.Digest(a) == rawjson.Digest(b)
+	}
 	return same(d.description, other.description) && same(d.inputSchema, other.inputSchema) && same(d.outputSchema, other.outputSchema)
 }
 
-func canonical(value []byte) []byte {
-	if rawjson.Absent(value) {
-		return nil
-	}
-	return rawjson.Rewrite(value, func(text string) string { return text })
+func (d definition) digest() string {
+	sum := rawjson.Digest(d.json())
+	return hex.EncodeToString(sum[:16])
 }
 
 // baseline holds the definitions last accepted for one server. A tool that is withdrawn stays in it,
@@ -86,7 +86,7 @@ func (w *Workspace) extendBaseline(ctx context.Context, serverID string, from *b
 	if size > w.maxListBytes/2 {
 		maps.DeleteFunc(tools, func(name string, _ []byte) bool { return listed.ByName[name] == nil })
 	}
-	for tool := range slices.Values(accepted) {
+	for _, tool := range accepted {
 		tools[tool.Name] = definitionOf(tool).json()
 	}
 	defer w.baselines.Drop(serverID)

@@ -83,6 +83,9 @@ func (w *Workspace) collect(t *transaction, change func(*transaction) error) (he
 
 // Sync takes in what another tab has stored. Every operation begins with it.
 func (w *Workspace) Sync(ctx context.Context) error {
+	if w.options.SoleWriter && w.loaded() {
+		return nil
+	}
 	head, err := w.options.Store.Get(ctx, headKey)
 	if err != nil {
 		return storageFailure(ctx, err)
@@ -105,6 +108,12 @@ func (w *Workspace) Sync(ctx context.Context) error {
 		return nil
 	}
 	return w.reload(ctx)
+}
+
+func (w *Workspace) loaded() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.config.loaded
 }
 
 // reload needs Workspace.writing.

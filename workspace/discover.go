@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -108,7 +109,7 @@ func (in invocation) discover(serverID string, wanted freshness, found *finding)
 // report leaves out the tools of each list whose generation the caller says it knows.
 func (in invocation) report(findings []finding) []byte {
 	known, _ := membersOf(in.args["known"])
-	var servers [][]byte
+	pieces := [][]byte{[]byte(`{"servers":[`)}
 	failed, changed, warnings := []discoveryFailure{}, []toolChange{}, []mcp.Warning{}
 	for _, found := range findings {
 		s := found.session
@@ -126,20 +127,34 @@ func (in invocation) report(findings []finding) []byte {
 			continue
 		}
 		list := found.list
-		server := rawjson.Object{}.With("serverId", rawjson.Quote(s.serverID)).With("serverName", rawjson.Quote(name)).
-			With("generation", rawjson.Quote(list.generation)).With("count", []byte(strconv.Itoa(len(list.Tools))))
-		if rawjson.String(known[s.serverID]) != list.generation {
-			tools := make([][]byte, len(list.Tools))
-			for index, tool := range list.Tools {
-				tools[index] = tool.JSON
-			}
-			server = server.With("tools", rawjson.Array(tools))
+		if len(pieces) > 1 {
+			pieces = append(pieces, comma)
 		}
-		servers, changed = append(servers, server), append(changed, found.review.changes...)
+		pieces = list.appendJSON(pieces, s.serverID, name, rawjson.String(known[s.serverID]) != list.generation)
+		changed = append(changed, found.review.changes...)
 		warnings = append(warnings, s.explainWarnings(slices.Concat(s.warnings(), list.Warnings, found.review.warnings))...)
 	}
-	return rawjson.Object{}.With("failed", rawjson.Marshal(failed)).With("changed", rawjson.Marshal(changed)).
-		With("warnings", rawjson.Marshal(warnings)).With("servers", rawjson.Array(servers))
+	rest := rawjson.Object{}.With("failed", rawjson.Marshal(failed)).With("changed", rawjson.Marshal(changed)).With("warnings", rawjson.Marshal(warnings))
+	return bytes.Join(append(pieces, []byte("],"), rest[1:]), nil)
+}
+
+var comma = []byte(",")
+
+// appendJSON adds pieces of text, so that the tools are copied once only.
+func (list *toolList) appendJSON(pieces [][]byte, serverID, serverName string, withTools bool) [][]byte {
+	head := rawjson.Object{}.With("serverId", rawjson.Quote(serverID)).With("serverName", rawjson.Quote(serverName)).
+		With("generation", rawjson.Quote(list.generation)).With("count", []byte(strconv.Itoa(len(list.Tools))))
+	if !withTools {
+		return append(pieces, head)
+	}
+	pieces = append(slices.Grow(pieces, 2*len(list.Tools)+3), head[:len(head)-1], []byte(`,"tools":[`))
+	for index, tool := range list.Tools {
+		if index > 0 {
+			pieces = append(pieces, comma)
+		}
+		pieces = append(pieces, tool.JSON)
+	}
+	return append(pieces, []byte("]}"))
 }
 
 // currentName reports false for a server that was disabled or deleted while others were loading.

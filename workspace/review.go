@@ -80,7 +80,7 @@ func (s *session) compare(list *toolList, accepted *baseline, holding bool) (_ *
 		case !known && (!holding || len(accepted.tools) == 0):
 			newcomers = append(newcomers, tool)
 		default:
-			change := toolChange{ServerID: s.serverID, Name: tool.Name, Digest: digest(string(canonical(now.json()))), Held: holding}
+			change := toolChange{ServerID: s.serverID, Name: tool.Name, Digest: now.digest(), Held: holding}
 			if known {
 				change.Accepted = before.json()
 			}

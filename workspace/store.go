@@ -2,8 +2,9 @@ package workspace
 
 import (
 	"context"
-	"crypto/rand"
+	"encoding/binary"
 	"encoding/hex"
+	"math/rand/v2"
 	"net/url"
 	"strings"
 
@@ -76,10 +77,11 @@ func unescapeKey(part string) string {
 	return text
 }
 
-func randomID() string {
-	var random [8]byte
-	_, _ = rand.Read(random[:]) // It never fails.
-	return hex.EncodeToString(random[:])
+// randomID is unique, and not meant to be secret.
+func randomID() string { return hexOf(rand.Uint64()) }
+
+func hexOf(number uint64) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, number))
 }
 
 func storageFailure(ctx context.Context, err error) error {

@@ -1,13 +1,13 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"mcpwasm/cache"
+	"mcpwasm/internal/rawjson"
 	"mcpwasm/mcp"
 )
 
@@ -105,4 +105,4 @@ func (s *session) toolLoader(always bool) cache.Loader[*toolList] {
 	}
 }
 
-func sameTool(a, b *mcp.Tool) bool { return bytes.Equal(a.JSON, b.JSON) }
+func sameTool(a, b *mcp.Tool) bool { return rawjson.Equal(a.JSON, b.JSON) }

@@ -22,6 +22,8 @@ type Options struct {
 	ID      string
 	Store   Store
 	Fetcher fetchtransport.Fetcher
+	// SoleWriter says that nothing else writes to the Store, which spares each operation a read.
+	SoleWriter bool
 	// Validator checks arguments and structured results. Without one, the server decides.
 	Validator Validator
 	// Page is nil outside a browser.

@@ -3,9 +3,14 @@ package jsapi
 
 import (
 	"context"
-	"sync"
 	"syscall/js"
 	"unsafe"
+)
+
+var (
+	abortController = js.Global().Get("AbortController")
+	parse           = js.Global().Get("JSON").Get("parse")
+	reflectGet      = js.Global().Get("Reflect").Get("get")
 )
 
 // Thrown is an exception or a rejection. JavaScript allows any value to be one.
@@ -63,77 +68,8 @@ func String(text []byte) js.Value {
 	return js.ValueOf(unsafe.String(unsafe.SliceData(text), len(text)))
 }
 
-type settlement struct {
-	value     js.Value
-	fulfilled bool
-}
-
-var (
-	promise         = js.Global().Get("Promise")
-	abortController = js.Global().Get("AbortController")
-	reflectGet      = js.Global().Get("Reflect").Get("get")
-
-	waitersMu  sync.Mutex
-	waiters    = map[int]chan settlement{}
-	lastWaiter int
-
-	// One js.Func serves every Await, so that a Promise that never settles leaks nothing.
-	settle = js.FuncOf(func(_ js.Value, args []js.Value) any {
-		waitersMu.Lock()
-		defer waitersMu.Unlock()
-		id := args[0].Int()
-		if waiter := waiters[id]; waiter != nil {
-			delete(waiters, id)
-			waiter <- settlement{append(args, js.Undefined())[2], args[1].Bool()}
-		}
-		return nil
-	})
-)
-
-// Await runs call and waits for its value, which may be a Promise. Never call it on a js.Func's own goroutine.
-func Await(ctx context.Context, call func() js.Value) (js.Value, error) {
-	value, err := Try(call)
-	if err != nil || value.Type() != js.TypeObject || property(value, "then").Type() != js.TypeFunction {
-		return value, err
-	}
-	waiter := make(chan settlement, 1)
-	waitersMu.Lock()
-	lastWaiter++
-	id := lastWaiter
-	waiters[id] = waiter
-	waitersMu.Unlock()
-	defer func() {
-		waitersMu.Lock()
-		defer waitersMu.Unlock()
-		delete(waiters, id)
-	}()
-
-	if _, err := Try(func() js.Value {
-		return value.Call("then", settle.Call("bind", nil, id, true), settle.Call("bind", nil, id, false))
-	}); err != nil {
-		return js.Undefined(), err
-	}
-	select {
-	case settled := <-waiter:
-		if !settled.fulfilled {
-			return js.Undefined(), Thrown{settled.value}
-		}
-		return settled.value, nil
-	case <-ctx.Done():
-		return js.Undefined(), context.Cause(ctx)
-	}
-}
-
-// NewPromise returns a pending Promise with the functions that settle it.
-func NewPromise() (pending, resolve, reject js.Value) {
-	executor := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		resolve, reject = args[0], args[1]
-		return nil
-	})
-	defer executor.Release()
-	pending = promise.New(executor)
-	return pending, resolve, reject
-}
+// Parse has JavaScript build a value from JSON. One text crosses faster than each property would.
+func Parse(text []byte) js.Value { return parse.Invoke(String(text)) }
 
 // Controllers is the Set of the AbortControllers in use. The host aborts them if the instance dies.
 var Controllers = js.Global().Get("Set").New()

@@ -52,11 +52,25 @@ func FuzzScanner(f *testing.F) {
 			t.Fatalf("%q: encoding/json says %v, skipping %v, walking %v", data, valid, skipped, walker.End())
 		}
 		if skipped == nil && string(bytes.ToValidUTF8(data, nil)) == string(data) {
-			if same := Rewrite(data, func(text string) string { return text }); !reflect.DeepEqual(decoded(t, same), decoded(t, data)) {
-				t.Fatalf("%q was rewritten as %q", data, same)
+			respelled := Marshal(decoded(t, data))
+			if Digest(respelled) != Digest(data) || Check(Rewrite(data, func(text string) string { return text + "\"\n" })) != nil {
+				t.Fatalf("%q has another digest than %q, or was rewritten into invalid JSON", data, respelled)
+			}
+			if quoted := Quote(string(data)); !reflect.DeepEqual(decoded(t, quoted), string(data)) {
+				t.Fatalf("%q was quoted as %q", data, quoted)
 			}
 		}
 	})
+}
+
+func TestDigestTellsValuesApart(t *testing.T) {
+	seen := map[[32]byte]string{}
+	for _, value := range []string{`1`, `"1"`, `[1]`, `[[1]]`, `[1,2]`, `[2,1]`, `{"a":1}`, `{"a":2}`, `{"b":1}`, `{}`, `[]`, `""`, `null`} {
+		if other, taken := seen[Digest([]byte(value))]; taken {
+			t.Errorf("%s and %s", value, other)
+		}
+		seen[Digest([]byte(value))] = value
+	}
 }
 
 func TestNestingLimit(t *testing.T) {

@@ -1,31 +1,56 @@
 package rawjson
 
-// Rewrite passes every name, string and number of a valid value through edit; an edited number becomes
-// a string. Its result has one spelling per value: members in order, and no spaces.
-func Rewrite(value []byte, edit func(string) string) []byte { return rewrite(Scan(value), edit) }
+import (
+	"crypto/sha256"
+)
 
-func rewrite(scanner *Scanner, edit func(string) string) []byte {
-	switch scanner.Peek() {
+// Rewrite passes every name, string and number of a valid value through edit. An edited number becomes a string.
+func Rewrite(value []byte, edit func(string) string) []byte {
+	rewritten := make([]byte, 0, len(value))
+	for start, end := 0, 0; start < len(value); start = end {
+		var text string
+		switch first := value[start]; {
+		case first == '"':
+			end = skipString(value, start+1)
+			text = String(value[start:end])
+		case first == '-' || first-'0' <= 9:
+			end = skipNumber(value, start)
+			text = string(value[start:end])
+		default:
+			rewritten, end = append(rewritten, first), start+1
+			continue
+		}
+		if edited := edit(text); edited != text {
+			rewritten = append(rewritten, Quote(edited)...)
+		} else {
+			rewritten = append(rewritten, value[start:end]...)
+		}
+	}
+	return rewritten
+}
+
+// Digest hashes a valid value, whatever its spacing, its escapes and the order of its members.
+func Digest(value []byte) [sha256.Size]byte { return digest(Scan(value)) }
+
+func digest(scanner *Scanner) [sha256.Size]byte {
+	parts := []byte{scanner.Peek()}
+	switch parts[0] {
 	case '{':
 		members := map[string][]byte{}
 		for name := range scanner.Members() {
-			members[edit(string(name))] = rewrite(scanner, edit)
+			sum := digest(scanner)
+			members[string(name)] = sum[:]
 		}
-		return FromMap(members)
+		parts = FromMap(members)
 	case '[':
-		var elements [][]byte
 		for range scanner.Elements() {
-			elements = append(elements, rewrite(scanner, edit))
+			sum := digest(scanner)
+			parts = append(parts, sum[:]...)
 		}
-		return Array(elements)
 	case '"':
-		return Quote(edit(String(scanner.Value())))
-	case 't', 'f', 'n':
-		return scanner.Value()
+		parts = append(parts, String(scanner.Value())...)
+	default:
+		parts = scanner.Value()
 	}
-	number := scanner.Value()
-	if edited := edit(string(number)); edited != string(number) {
-		return Quote(edited)
-	}
-	return number
+	return sha256.Sum256(parts)
 }

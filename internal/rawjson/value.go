@@ -2,6 +2,7 @@ package rawjson
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -120,14 +121,34 @@ func (o Object) Bytes() []byte {
 	return o
 }
 
-// Quote encodes a string.
+// Quote encodes a string. Invalid UTF-8 is left for the host's decoder to replace.
 func Quote(text string) []byte {
+	const digits = "0123456789abcdef"
+	quoted, from := append(make([]byte, 0, len(text)+len(text)/4+2), '"'), 0
 	for index := range len(text) {
-		if char := text[index]; char < ' ' || char > '~' || char == '"' || char == '\\' {
-			return Marshal(text)
+		switch char := text[index]; {
+		case char == '"' || char == '\\':
+			quoted, from = append(append(quoted, text[from:index]...), '\\'), index
+		case char == '\n':
+			quoted, from = append(append(quoted, text[from:index]...), '\\', 'n'), index+1
+		case char < ' ':
+			quoted, from = append(append(quoted, text[from:index]...), '\\', 'u', '0', '0', digits[char>>4], digits[char&15]), index+1
 		}
 	}
-	return []byte(`"` + text + `"`)
+	return append(append(quoted, text[from:]...), '"')
+}
+
+// Equal is bytes.Equal, which under js/wasm compares one byte at a time.
+func Equal(a, b []byte) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for ; len(a) >= 8; a, b = a[8:], b[8:] {
+		if binary.LittleEndian.Uint64(a) != binary.LittleEndian.Uint64(b) {
+			return false
+		}
+	}
+	return bytes.Equal(a, b)
 }
 
 // FromMap joins JSON values into an object, with its names in order.

@@ -1,6 +1,9 @@
 import { McpError } from "./error.js";
 import { type GoProcess, startGo } from "./go.js";
 
+// Node ends when nothing holds its event loop, and Go's own timers do not.
+const exitsWhenIdle: boolean = "process" in globalThis;
+
 /** What every object that the bridge exports has. */
 export interface CoreBase {
   abort(id: number): Promise<string>;
@@ -41,7 +44,7 @@ export class GoInstance<Core extends CoreBase> {
       };
       if (this.crash || !this.#core) return fail(this.crash ?? new Error("it never started"), false);
       this.#pending.add(fail);
-      this.#keepAlive ??= setInterval(() => {}, 2 ** 30);
+      if (exitsWhenIdle) this.#keepAlive ??= setInterval(() => {}, 2 ** 30);
       method(this.#core)?.then(
         (result) => {
           this.#settled(fail);

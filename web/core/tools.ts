@@ -52,9 +52,10 @@ function adopt(tool: Json, serverId: string, serverName: string): Tool {
   return tool as Tool;
 }
 
-function freeze(value: object): void {
-  for (const member of Object.values(value)) {
-    if (typeof member === "object" && member !== null) freeze(member);
-  }
+function freeze(value: unknown): void {
+  if (typeof value !== "object" || value === null) return;
+  // Not Object.values, which would make an array for each of some ten objects per tool.
+  if (Array.isArray(value)) for (const element of value) freeze(element);
+  else for (const name in value) freeze((value as Json)[name]);
   Object.freeze(value);
 }

@@ -1,0 +1,104 @@
+package jsapi
+
+import (
+	"context"
+	"sync"
+	"syscall/js"
+)
+
+// The two js.Funcs here serve every Promise, so that one that never settles leaks nothing.
+
+type settlement struct {
+	value     js.Value
+	fulfilled bool
+}
+
+// waiter is the pair of callbacks for one Promise. It is used again once they have been called.
+type waiter struct {
+	id                      int
+	onFulfilled, onRejected js.Value
+	settled                 chan settlement
+}
+
+const maxSpareWaiters = 64
+
+var (
+	promise = js.Global().Get("Promise")
+
+	waitersMu  sync.Mutex
+	waiting    = map[int]*waiter{}
+	spare      []*waiter
+	lastWaiter int
+
+	settle = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		waitersMu.Lock()
+		defer waitersMu.Unlock()
+		if w := waiting[args[0].Int()]; w != nil {
+			delete(waiting, w.id)
+			w.settled <- settlement{args[2], args[1].Bool()}
+		}
+		return nil
+	})
+
+	resolvers []js.Value
+	executor  = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		resolvers = args
+		return nil
+	})
+)
+
+// NewPromise returns a pending Promise with the functions that settle it.
+func NewPromise() (pending, resolve, reject js.Value) {
+	pending = promise.New(executor)
+	return pending, resolvers[0], resolvers[1]
+}
+
+// Await runs call and waits for its value, which may be a Promise. Never call it on a js.Func's own goroutine.
+func Await(ctx context.Context, call func() js.Value) (js.Value, error) {
+	value, err := Try(call)
+	if err != nil || value.Type() != js.TypeObject {
+		return value, err
+	}
+	if !value.InstanceOf(promise) {
+		value = promise.Call("resolve", value) // It may be a library's own kind of Promise.
+	}
+	w := takeWaiter()
+	if _, err := Try(func() js.Value { return value.Call("then", w.onFulfilled, w.onRejected) }); err != nil {
+		w.release(false)
+		return js.Undefined(), err
+	}
+	select {
+	case settled := <-w.settled:
+		if w.release(true); !settled.fulfilled {
+			return js.Undefined(), Thrown{settled.value}
+		}
+		return settled.value, nil
+	case <-ctx.Done():
+		w.release(false)
+		return js.Undefined(), context.Cause(ctx)
+	}
+}
+
+func takeWaiter() (w *waiter) {
+	waitersMu.Lock()
+	defer waitersMu.Unlock()
+	if last := len(spare) - 1; last >= 0 {
+		w, spare = spare[last], spare[:last]
+	} else {
+		lastWaiter++
+		w = &waiter{
+			lastWaiter, settle.Call("bind", nil, lastWaiter, true), settle.Call("bind", nil, lastWaiter, false),
+			make(chan settlement, 1),
+		}
+	}
+	waiting[w.id] = w
+	return w
+}
+
+func (w *waiter) release(called bool) {
+	waitersMu.Lock()
+	defer waitersMu.Unlock()
+	if delete(waiting, w.id); called && len(spare) < maxSpareWaiters {
+		spare = append(spare, w)
+	}
+}
