@@ -39,11 +39,7 @@ func discoverTools(in invocation) ([]byte, error) {
 	if rawjson.True(in.args["force"]) {
 		wanted = forced
 	}
-	interactive := !rawjson.Absent(in.args["serverId"])
-	if given := in.args["interactive"]; !rawjson.Absent(given) {
-		interactive = rawjson.True(given)
-	}
-	if !interactive {
+	if string(in.args["interactive"]) == "false" {
 		silent := *in.caller
 		silent.Abilities.RedirectURI = ""
 		in.caller = &silent

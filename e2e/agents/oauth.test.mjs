@@ -33,7 +33,7 @@ for (const [place, open] of Object.entries({
 
       await workspace.signOut(id);
       assert.deepEqual(issuer.revoked, [issuer.refresh]);
-      assertFields((await workspace.discoverTools()).failed[0], { code: "unauthorized" });
+      assertFields((await workspace.discoverTools({ interactive: false })).failed[0], { code: "unauthorized" });
       assert.ok(traffic.length > 0);
       for (const secret of [...secrets, issuer.access, issuer.refresh])
         assert.ok(!JSON.stringify(traffic).includes(secret));
@@ -43,7 +43,7 @@ for (const [place, open] of Object.entries({
       const { server } = await startProtected(t);
       const oauth = watched(t);
       const { workspace } = await connectTo(t, server.url, { options: { oauth } });
-      assertFields((await workspace.discoverTools()).failed[0], { code: "unauthorized" });
+      assertFields((await workspace.discoverTools({ interactive: false })).failed[0], { code: "unauthorized" });
       assertFields((await workspace.listServers())[0], { lastErrorCode: "unauthorized" });
       assert.equal(oauth.authorize.mock.callCount(), 0);
     });
