@@ -24,11 +24,16 @@ const levels: readonly unknown[] = ["read", "write", "admin"];
 const publicKeyAlgorithms: string[] = ["RS256", "RS384", "RS512", "PS256", "ES256", "ES384", "EdDSA", "Ed25519"];
 
 let verify: ((token: string) => Promise<JWTPayload>) | undefined;
+/** Spares a busy caller the signature check, for so short a time that a withdrawn key still soon stops working. */
+const verified = new Map<string, Identity>();
+let verifiedUntil: number = 0;
 
 export async function authenticate(request: Request, env: Env): Promise<Identity> {
   verify ??= verifier(env);
   const token: string | undefined = bearerOf(request);
   if (!token) throw httpError(401, "unauthorized", "The request has no bearer token.");
+  const known: Identity | undefined = verified.get(token);
+  if (known && Date.now() < known.expires && Date.now() < verifiedUntil) return known;
   const { sub, exp = 0, workspaces = {} } = await verify(token).catch(explain);
   if (typeof sub !== "string" || sub === "" || sub.length > 255) {
     throw httpError(401, "unauthorized", `The token's "sub" claim must name the user in 1 to 255 characters.`);
@@ -36,7 +41,13 @@ export async function authenticate(request: Request, env: Env): Promise<Identity
   if (!(workspaces instanceof Object) || !Object.values(workspaces).every((level) => levels.includes(level))) {
     throw httpError(401, "unauthorized", `The token's "workspaces" claim must map ids to "read", "write" or "admin".`);
   }
-  return { user: sub, workspaces: workspaces as Identity["workspaces"], expires: exp * 1000 };
+  const identity: Identity = { user: sub, workspaces: workspaces as Identity["workspaces"], expires: exp * 1000 };
+  if (Date.now() >= verifiedUntil || verified.size >= 256) {
+    verified.clear();
+    verifiedUntil = Date.now() + 10_000;
+  }
+  verified.set(token, identity);
+  return identity;
 }
 
 export function memberOf({ user, workspaces, expires }: Identity, workspaceId: string): Member {

@@ -1,11 +1,16 @@
 import type { Abilities, Backend } from "../web/core/backend.js";
+import { McpError } from "../web/core/error.js";
 import type { Store } from "../web/core/store.js";
 import type { Access } from "../web/types.js";
 import { viaHeader } from "./copilot/service.js";
 import type { Env } from "./env.js";
 import { mayKeep } from "./growth.js";
-import { metered } from "./in-flight.js";
+import { MeteredReader } from "./in-flight.js";
 import { type Program, startProgram } from "./program.js";
+
+/** An operation holds its arguments until it ends, so large ones are turned away past a budget, in characters. */
+const smallArguments: number = 64 << 10;
+const argumentBudget: number = 8 << 20;
 
 export interface Caller {
   user: string;
@@ -28,6 +33,7 @@ export class Engine {
   #program: Program | undefined;
   #starting: Promise<Program> | undefined;
   #running: number = 0;
+  #argumentSize: number = 0;
   #lastNumber: number = 0;
 
   constructor(id: string, env: Env, store: () => Promise<Store>) {
@@ -43,7 +49,7 @@ export class Engine {
     return {
       access,
       invoke: (operation, args, exchange) =>
-        this.#use(({ instance }) =>
+        this.#use(args.length, ({ instance }) =>
           instance.invoke(operation, exchange.signal, (core, id) => core.invoke(caller, id, operation, args, exchange)),
         ),
       listen: (events, emit) => this.#listen(number, { user, events, emit }),
@@ -52,13 +58,13 @@ export class Engine {
   }
 
   levels(): Promise<Record<string, Access>> {
-    return this.#use(({ instance }) => instance.run(async (core) => core.levels));
+    return this.#use(0, ({ instance }) => instance.run(async (core) => core.levels));
   }
 
   /** Serves one of Studio's routes. */
-  handle(request: Request): Promise<Response> {
+  handle(request: Request, size: number): Promise<Response> {
     const effectful: boolean = request.method !== "GET";
-    return this.#use(({ instance, binding }) => instance.run(() => binding.handleRequest(request), effectful));
+    return this.#use(size, ({ instance, binding }) => instance.run(() => binding.handleRequest(request), effectful));
   }
 
   /** Listening starts no instance: without one, nothing happens. */
@@ -71,11 +77,17 @@ export class Engine {
       .catch(() => {});
   }
 
-  async #use<Result>(work: (program: Program) => Promise<Result>): Promise<Result> {
+  async #use<Result>(size: number, work: (program: Program) => Promise<Result>): Promise<Result> {
+    if (size > smallArguments && this.#argumentSize + size > argumentBudget) {
+      const message = "The workspace is busy with other large requests.";
+      throw new McpError({ code: "rate_limited", message, status: 429, retryAfterMs: 1_000 });
+    }
     this.#running++;
+    this.#argumentSize += size;
     try {
       return await work(this.#program && !this.#program.instance.crash ? this.#program : await this.#start());
     } finally {
+      this.#argumentSize -= size;
       if (--this.#running === 0) this.#retireIfLarge();
     }
   }
@@ -93,11 +105,13 @@ export class Engine {
     return this.#starting;
   }
 
-  async #fetch(url: string, init: RequestInit): Promise<Pick<Response, "status" | "headers" | "body">> {
-    const marked = new Headers(init.headers);
-    marked.set(viaHeader, this.#via);
+  /** Resolves to as much of a Response as fetchtransport reads. */
+  async #fetch(url: string, init: RequestInit): Promise<unknown> {
+    const marked: HeadersInit = { ...init.headers, [viaHeader]: this.#via };
     const { status, headers, body } = await fetch(url, { ...init, headers: marked });
-    return { status, headers, body: body && metered(body, headers, this.#program?.instance.process?.memory) };
+    const events: boolean = /^text\/event-stream/i.test(headers.get("content-type") ?? "");
+    const memory: WebAssembly.Memory | undefined = this.#program?.instance.process?.memory;
+    return { status, headers, body: body && { getReader: () => new MeteredReader(body, events, memory) } };
   }
 
   /** Wasm memory never shrinks, so the only way to give it back is a new instance. */

@@ -2,7 +2,7 @@ import { McpError, messageOf } from "../web/core/error.js";
 import { type Refusal, unframe } from "../web/remote/wire.js";
 import type { ErrorCode, Json } from "../web/types.js";
 import { maxMessageBytes } from "./env.js";
-import { metered } from "./in-flight.js";
+import { MeteredReader } from "./in-flight.js";
 
 export function httpError(status: number, code: ErrorCode, message: string, hint?: string): McpError {
   return new McpError({ code, message, status, ...(hint && { hint }) });
@@ -29,27 +29,25 @@ export function requireMethod(request: Request, method: string): void {
   if (request.method !== method) throw httpError(405, "http", `This route takes ${method}.`);
 }
 
-/** Refuses a body past `limit`: at once if its length is declared, else while it is read. */
-export function boundedBody(request: Request, limit: number): ReadableStream<Uint8Array> | null {
-  const tooLarge = (): McpError => httpError(413, "limit_exceeded", `The request's body exceeds ${limit} bytes.`);
-  const declared: string | null = request.headers.get("content-length");
-  if (Number(declared) > limit) throw tooLarge();
-  if (declared !== null || !request.body) return request.body;
-  let size: number = 0;
-  return request.body.pipeThrough(
-    new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, controller): void {
-        size += chunk.byteLength;
-        if (size > limit) throw tooLarge();
-        controller.enqueue(chunk);
-      },
-    }),
-  );
+/** Refuses a body that is declared, or has been found, to be past `limit`. */
+export function checkSize(size: number, limit: number): void {
+  if (size > limit) throw httpError(413, "limit_exceeded", `The request's body exceeds ${limit} bytes.`);
 }
 
-export async function readText(request: Request, limit: number = maxMessageBytes): Promise<string> {
-  const body: ReadableStream<Uint8Array> | null = boundedBody(request, limit);
-  return body ? new Response(metered(body, request.headers)).text() : "";
+export async function readText({ body, headers }: Request, limit: number = maxMessageBytes): Promise<string> {
+  checkSize(Number(headers.get("content-length")), limit);
+  if (!body) return "";
+  const reader = new MeteredReader(body);
+  const decoder = new TextDecoder();
+  let text: string = "";
+  let size: number = 0;
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    size += chunk.value.length;
+    if (size > limit) void reader.cancel();
+    checkSize(size, limit);
+    text += decoder.decode(chunk.value, { stream: true });
+  }
+  return text + decoder.decode();
 }
 
 export function parseFrame(text: string): [head: Json, payload: string] {

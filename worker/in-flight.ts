@@ -7,6 +7,8 @@ const budgetBytes: number = 4 << 20;
 /** A share that makes no progress for this long stops counting: its peer has stalled, or its object was reset. */
 const staleMs: number = 10_000;
 const deliveryMs: number = 60_000;
+const lineFeed: number = 0x0a;
+const carriageReturn: number = 0x0d;
 
 interface Share {
   bytes: number;
@@ -42,46 +44,57 @@ function mayRead(share: Share): boolean {
   return total <= budgetBytes || (share === leader && outgoing <= budgetBytes);
 }
 
-/** Reads `body` only as fast as the budget allows. The rest waits at the sender. */
-export function metered(
-  body: ReadableStream<Uint8Array>,
-  headers: Headers,
-  memory?: WebAssembly.Memory,
-): ReadableStream<Uint8Array> {
-  if (Number(headers.get("content-length") ?? Number.NaN) <= smallBytes) return body;
-  const events: boolean = headers.get("content-type")?.startsWith("text/event-stream") ?? false;
-  const reader: ReadableStreamDefaultReader<Uint8Array> = body.getReader();
-  const share: Share = { bytes: 0, outgoing: false, touched: 0, memory };
-  const release = (): void => {
-    share.bytes = 0;
-    shares.delete(share);
-  };
-  return new ReadableStream<Uint8Array>(
-    {
-      async pull(controller): Promise<void> {
-        // Polling, because a Promise must not be settled from another object's context.
-        while (share.bytes > smallBytes && !mayRead(share)) await scheduler.wait(5);
-        const { done, value } = await reader.read().catch((cause: unknown) => {
-          release();
-          throw cause;
-        });
-        if (done) {
-          release();
-          controller.close();
-          return;
-        }
-        share.bytes += value.byteLength;
-        // A stream may stay open, but it holds nothing once an event's line has ended.
-        if (events && (value.includes(0x0a) || value.includes(0x0d))) release();
-        controller.enqueue(value);
-      },
-      cancel(reason): Promise<void> {
-        release();
-        return reader.cancel(reason);
-      },
-    },
-    { highWaterMark: 0 },
-  );
+/** Reads a body only as fast as the budget allows. The rest waits at the sender. */
+export class MeteredReader {
+  readonly #reader: ReadableStreamBYOBReader;
+  readonly #share: Share;
+  readonly #events: boolean;
+  #lastByte: number | undefined;
+
+  /** `events` marks an event stream, which may stay open but holds nothing between events. */
+  constructor(body: ReadableStream<Uint8Array>, events: boolean = false, memory?: WebAssembly.Memory) {
+    this.#reader = body.getReader({ mode: "byob" });
+    this.#share = { bytes: 0, outgoing: false, touched: 0, memory };
+    this.#events = events;
+  }
+
+  async read(): Promise<ReadableStreamReadResult<Uint8Array>> {
+    const share: Share = this.#share;
+    // Polling, because a Promise must not be settled from another object's context.
+    while (share.bytes > smallBytes && !mayRead(share)) await scheduler.wait(5);
+    try {
+      const result = await this.#reader.read(new Uint8Array(Math.min(2048 + share.bytes, 4 * smallBytes)));
+      if (result.done || (this.#events && this.#endsEvent(result.value))) this.#release();
+      else share.bytes += result.value.length;
+      return result;
+    } catch (cause) {
+      this.#release();
+      throw cause;
+    }
+  }
+
+  cancel(): Promise<void> {
+    this.#release();
+    return this.#reader.cancel();
+  }
+
+  #release(): void {
+    this.#share.bytes = 0;
+    shares.delete(this.#share);
+  }
+
+  /** Looks for a blank line: two line breaks in a row, other than the CRLF of one. */
+  #endsEvent(chunk: Uint8Array): boolean {
+    const earlier: number | undefined = this.#lastByte;
+    this.#lastByte = chunk.at(-1);
+    for (const byte of [lineFeed, carriageReturn]) {
+      for (let at = chunk.indexOf(byte); at >= 0; at = chunk.indexOf(byte, at + 1)) {
+        const previous: number | undefined = at > 0 ? chunk[at - 1] : earlier;
+        if (previous === lineFeed || previous === byte) return true;
+      }
+    }
+    return false;
+  }
 }
 
 /** Writes the end of a reply, which counts against the budget until the caller has collected it. */

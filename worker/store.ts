@@ -52,20 +52,24 @@ export class SqliteStore implements Store {
     return Promise.all(rows.map((row) => this.#entry(row)));
   }
 
-  async commit(writes: Write[]): Promise<boolean> {
-    const values = await Promise.all(
-      writes.map(({ key, value, secret }) => (secret && value !== null ? seal(this.#key, key, value) : value)),
-    );
+  /** Answers at once where nothing needs sealing, which spares each audit entry a round trip through Go. */
+  commit(writes: Write[]): boolean | Promise<boolean> {
+    if (!writes.some(({ secret }) => secret)) return this.#write(writes);
+    const sealed = async (write: Write): Promise<Write> =>
+      write.secret && write.value !== null ? { ...write, value: await seal(this.#key, write.key, write.value) } : write;
+    return Promise.all(writes.map(sealed)).then((all) => this.#write(all));
+  }
+
+  #write(writes: Write[]): boolean {
     const { sql } = this.#storage;
     const holds = ({ key, ifVersion }: Write): boolean =>
       ifVersion === undefined ||
       ifVersion === (sql.exec<Row>("SELECT version FROM entries WHERE key = ?", key).toArray()[0]?.version ?? "");
     if (!writes.every(holds)) return false;
     const apply = (): void => {
-      for (const [index, { key, version, value, secret }] of writes.entries()) {
+      for (const { key, version, value, secret } of writes) {
         if (value === null) sql.exec("DELETE FROM entries WHERE key = ?", key);
-        else
-          sql.exec("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", key, version, values[index], secret ? 1 : 0);
+        else sql.exec("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", key, version, value, secret ? 1 : 0);
       }
     };
     if (writes.length > 1) this.#storage.transactionSync(apply);

@@ -97,7 +97,10 @@ export class WorkspaceObject extends DurableObject<Env> {
   }
 
   async #studio({ url, method, headers }: Request, body: string): Promise<Outcome> {
-    const response: Response = await this.#engine.handle(new Request(url, { method, headers, body: body || null }));
+    const response: Response = await this.#engine.handle(
+      new Request(url, { method, headers, body: body || null }),
+      body.length,
+    );
     return { status: response.status, headers: [...response.headers], text: await response.text() };
   }
 }
