@@ -2,6 +2,7 @@
 // Usage: node scripts/build.mjs [step...]
 import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { writeNotices } from "./notices.mjs";
 import { steps } from "./steps.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -19,3 +20,4 @@ for (const name of chosen.length > 0 ? chosen : Object.keys(steps)) {
     process.exit(1);
   }
 }
+if (chosen.length === 0) writeNotices();

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { mergeData } from "./merge-data.mjs";
+import { noteGoModules, noteNpmPackages } from "./notices.mjs";
 
 /**
  * Go's loader is a script that writes to the global object. Wrapped in a function, the unmodified file can be given
@@ -27,8 +28,8 @@ const goLoader = {
  * @param {string} outfile
  * @param {import("esbuild").BuildOptions} [options]
  */
-export function bundle(entry, outfile, { plugins = [], ...options } = {}) {
-  return build({
+export async function bundle(entry, outfile, { plugins = [], ...options } = {}) {
+  const { metafile } = await build({
     entryPoints: [entry],
     outfile,
     bundle: true,
@@ -38,7 +39,9 @@ export function bundle(entry, outfile, { plugins = [], ...options } = {}) {
     logLevel: "warning",
     plugins: [goLoader, ...plugins],
     ...options,
+    metafile: true,
   });
+  noteNpmPackages(metafile);
 }
 
 /**
@@ -58,7 +61,9 @@ export function goWasm(goPackage, outfile) {
     "mcpwasm/mcp",
   ];
   const inlining = ["-gcflags=all=-l", ...hot.map((pattern) => `-gcflags=${pattern}=`)];
-  run("go", ["build", ...flags, ...inlining, "-o", outfile, goPackage], { GOOS: "js", GOARCH: "wasm" });
+  const target = { GOOS: "js", GOARCH: "wasm" };
+  run("go", ["build", ...flags, ...inlining, "-o", outfile, goPackage], target);
+  noteGoModules(goPackage, outfile, target);
   writeFileSync(outfile, mergeData(readFileSync(outfile)));
 }
 

@@ -1,6 +1,7 @@
 // @ts-check
 import { copyFile, mkdir } from "node:fs/promises";
-import { bundle, goWasm, run } from "./builders.mjs";
+import { bundle, goWasm } from "./builders.mjs";
+import { declarations } from "./declarations.mjs";
 
 /**
  * What `make build` does, in order. `make build ONLY="index wasm"` runs the named steps alone.
@@ -9,6 +10,7 @@ import { bundle, goWasm, run } from "./builders.mjs";
 export const steps = {
   wasm: () => goWasm(".", "dist/mcpwasm.wasm"),
   index: () => bundle("web/index.ts", "dist/index.js"),
+  workerd: () => bundle("web/workerd.ts", "dist/workerd.js", { external: ["*.wasm"] }),
   config: () => bundle("web/config/index.ts", "dist/config.js"),
   cli: () => bundle("cli/main.ts", "dist/cli.js", { platform: "node", mainFields: ["module", "main"] }),
   async oauth() {
@@ -27,5 +29,5 @@ export const steps = {
     await mkdir("dist/dashboard", { recursive: true });
   },
 
-  types: () => run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.json"]),
+  types: declarations,
 };

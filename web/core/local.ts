@@ -7,17 +7,16 @@ import { toJson } from "./json.js";
 import type { WasmSource } from "./load.js";
 import { tryLock } from "./locks.js";
 import { createMemoryStore } from "./memory-store.js";
-import { type Host, type Instance, liveInstance } from "./runtime.js";
+import type { Host, Instance, Runtime } from "./runtime.js";
 import type { Store } from "./store.js";
 import { validate } from "./validator.js";
 import { createWorkspace } from "./workspace.js";
 
 let lastNumber: number = 0;
 
-/** `packaged` gives the module that came with the package, in the way of this entry point's host. */
-export async function openLocalWorkspace(options: WorkspaceOptions, packaged: () => WasmSource): Promise<Workspace> {
+export async function openLocalWorkspace(options: WorkspaceOptions, runtime: Runtime): Promise<Workspace> {
   const id = options.id ?? "default";
-  const backend = new LocalBackend(id, options, await openStore(id, options.storage), () => options.wasm ?? packaged());
+  const backend = new LocalBackend(id, options, await openStore(id, options.storage), runtime);
   const workspace = createWorkspace(id, backend, options);
   try {
     await backend.attach();
@@ -60,14 +59,15 @@ class LocalBackend implements Backend {
   readonly #handle = ++lastNumber;
   readonly #settings: string;
   readonly #host: Host;
-  readonly #source: () => WasmSource;
+  readonly #runtime: Runtime;
+  readonly #source: WasmSource | undefined;
   readonly #logs: boolean;
   #instance: Instance | undefined;
   #attaching: Promise<Instance> | undefined;
   #events: string[] = [];
   #emit: (event: string, detail: string) => void = () => {};
 
-  constructor(id: string, options: WorkspaceOptions, store: Store, source: () => WasmSource) {
+  constructor(id: string, options: WorkspaceOptions, store: Store, runtime: Runtime) {
     const {
       user = "local",
       allowHosts,
@@ -83,7 +83,8 @@ class LocalBackend implements Backend {
       abilities: abilitiesOf(options),
       relay: relay && { url: relay.url, mode: relay.mode },
     });
-    this.#source = source;
+    this.#runtime = runtime;
+    this.#source = options.wasm;
     this.#logs = Boolean(logger);
     this.#host = {
       store,
@@ -101,7 +102,8 @@ class LocalBackend implements Backend {
   }
 
   attach(): Promise<Instance> {
-    this.#attaching ??= liveInstance(this.#source)
+    this.#attaching ??= this.#runtime
+      .instance(this.#source)
       .then(async (instance) => {
         const opened = instance.run((core) => core.open(this.#handle, this.#settings, this.#host));
         this.#instance = instance;
@@ -138,6 +140,7 @@ class LocalBackend implements Backend {
     // A workspace that never opened, or whose instance died, has nothing left to close.
     await this.#attaching?.catch(() => {});
     await this.#instance?.run((core) => core.close(this.#handle)).catch(() => {});
+    if (this.#instance) this.#runtime.release(this.#instance);
     this.#host.store.close?.();
   }
 }

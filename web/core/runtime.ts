@@ -25,28 +25,40 @@ export interface Host {
 
 export type Instance = GoInstance<Core>;
 
-let compiled: WebAssembly.Module | undefined;
-let starting: Promise<Instance> | undefined;
+/** Keeps one Go instance running for the workspaces that are opened on it. */
+export class Runtime {
+  readonly #packaged: () => WasmSource;
+  #compiled: WebAssembly.Module | undefined;
+  #starting: Promise<Instance> | undefined;
 
-/** The module is compiled once. A start that failed is tried again by the next caller, with that one's source. */
-export async function liveInstance(source: () => WasmSource): Promise<Instance> {
-  const earlier = starting;
-  const instance = await earlier?.catch(() => undefined);
-  if (instance && !instance.crash) return instance;
-  if (starting !== earlier) return liveInstance(source);
-  starting = start(source);
-  return starting;
-}
+  /** `packaged` gives the module that came with the package, in the way of the entry point's host. */
+  constructor(packaged: () => WasmSource) {
+    this.#packaged = packaged;
+  }
 
-async function start(source: () => WasmSource): Promise<Instance> {
-  const module = compiled ?? (await compileModule(source()));
-  try {
-    const instance = await GoInstance.start<Core>(module);
-    compiled = module;
-    return instance;
-  } catch (cause) {
-    const message = `The WebAssembly module did not start as mcpwasm: ${messageOf(cause)}`;
-    const hint = "Use the mcpwasm.wasm that came with this version of the package.";
-    throw new McpError({ code: "invalid_config", message, hint }, { cause });
+  /** The module is compiled once. A start that failed is tried again by the next caller, with that one's source. */
+  async instance(source: WasmSource | undefined): Promise<Instance> {
+    const earlier = this.#starting;
+    const instance = await earlier?.catch(() => undefined);
+    if (instance && !instance.crash) return instance;
+    if (this.#starting !== earlier) return this.instance(source);
+    this.#starting = this.#start(source);
+    return this.#starting;
+  }
+
+  /** A workspace on this instance has closed. The instance stays, for the others and the next. */
+  release(_instance: Instance): void {}
+
+  async #start(source: WasmSource | undefined): Promise<Instance> {
+    const module = this.#compiled ?? (await compileModule(source ?? this.#packaged()));
+    try {
+      const instance = await GoInstance.start<Core>(module);
+      this.#compiled = module;
+      return instance;
+    } catch (cause) {
+      const message = `The WebAssembly module did not start as mcpwasm: ${messageOf(cause)}`;
+      const hint = "Use the mcpwasm.wasm that came with this version of the package.";
+      throw new McpError({ code: "invalid_config", message, hint }, { cause });
+    }
   }
 }
