@@ -1,0 +1,47 @@
+import { html, nothing, type ReactiveControllerHost } from "lit";
+import { type Failure, failureOf } from "../failure.js";
+import { failureNotice } from "../kit/explain.js";
+import type { Locale } from "../kit/language.js";
+import { skeleton, type View } from "../kit/parts.js";
+import { common } from "../text/common.js";
+
+/** The answer to the latest request of one kind. An earlier one is cancelled, as is one whose element goes away. */
+export class Fetched<Value> {
+  readonly #host: ReactiveControllerHost;
+  #state: { value: Value } | { failure: Failure; retry(): void } | "loading" | undefined;
+  #request: AbortController | undefined;
+
+  constructor(host: ReactiveControllerHost) {
+    this.#host = host;
+    host.addController({ hostDisconnected: () => this.#request?.abort() });
+  }
+
+  get value(): Value | undefined {
+    return typeof this.#state === "object" && "value" in this.#state ? this.#state.value : undefined;
+  }
+
+  async load(request: (options: { signal: AbortSignal }) => Promise<Value>): Promise<void> {
+    this.#request?.abort();
+    this.#request = new AbortController();
+    const { signal } = this.#request;
+    this.#state = "loading";
+    this.#host.requestUpdate();
+    const state = await request({ signal }).then(
+      (value) => ({ value }),
+      (cause: unknown) => ({ failure: failureOf(cause), retry: () => this.load(request) }),
+    );
+    if (signal.aborted) return;
+    this.#state = state;
+    this.#host.requestUpdate();
+  }
+
+  /** `around` wraps a failure, for a place that has no margins of its own. */
+  view(locale: Locale, show: (value: Value) => View, around: (failure: View) => View = (failure) => failure): View {
+    const state = this.#state;
+    if (state === undefined) return nothing;
+    if (state === "loading") return skeleton(locale);
+    if ("value" in state) return show(state.value);
+    const retry = html`<button class="small" @click=${state.retry}>${locale.text(common.retry)}</button>`;
+    return around(failureNotice(locale, state.failure, retry));
+  }
+}

@@ -1,0 +1,97 @@
+import { html, nothing, type PropertyDeclarations } from "lit";
+import type { Abortable, CompletionRequest, Workspace } from "../../types.js";
+import { listOf } from "../form/schema.js";
+import { define, ServerElement } from "../kit/element.js";
+import { field, textOf, typed, type View } from "../kit/parts.js";
+import { content as text } from "../text/browse.js";
+import { Fetched } from "./fetched.js";
+
+export interface Parameter {
+  name: string;
+  description?: unknown;
+  required?: unknown;
+}
+
+/** Something that a server reads out: a resource, a template or a prompt. */
+export interface Readable {
+  /** What the server completes its parameters for. */
+  ref: CompletionRequest["ref"];
+  parameters: readonly Parameter[];
+  /** Resolves to what draws the answer. */
+  read(workspace: Workspace, serverId: string, values: Record<string, string>, options: Abortable): Promise<() => View>;
+}
+
+const typingPauseMs: number = 200;
+
+/** Asks for the parameters, with the server's completions, and shows the answer. Without any it reads at once. */
+class Reader extends ServerElement {
+  static override properties: PropertyDeclarations = { readable: { attribute: false }, lazy: { type: Boolean } };
+
+  declare readable: Readable;
+  /** Waits to be asked even without parameters. */
+  lazy: boolean = false;
+  readonly #values: Map<string, string> = new Map();
+  readonly #answer: Fetched<() => View> = new Fetched(this);
+  readonly #completions: Fetched<{ name: string; values: string[] }> = new Fetched(this);
+  #typing: ReturnType<typeof setTimeout> | undefined;
+
+  protected override firstUpdated(): void {
+    if (!this.lazy && this.readable.parameters.length === 0) this.#read();
+  }
+
+  protected override render(): View {
+    const submit = (event: Event): void => {
+      event.preventDefault();
+      this.#read();
+    };
+    const { parameters } = this.readable;
+    return html`<div class="stack">
+      <form class="stack" @submit=${submit}>
+        ${parameters.length > 0 ? html`<div class="columns">${parameters.map((parameter, index) => this.#field(parameter, index))}</div>` : nothing}
+        <div><button class=${parameters.length > 0 ? "primary" : "small"}>${this.t(text.read)}</button></div>
+      </form>
+      ${this.#answer.view(this.locale, (draw) => draw())}
+    </div>`;
+  }
+
+  #field({ name, description, required }: Parameter, index: number): View {
+    const offered = this.#completions.value;
+    const edit = (event: Event): void => {
+      this.#values.set(name, typed(event));
+      clearTimeout(this.#typing);
+      this.#typing = setTimeout(() => this.#complete(name), typingPauseMs);
+    };
+    const input = html`<input list="values${index}" autocomplete="off" ?required=${required === true} @input=${edit} @focus=${edit} />
+      <datalist id="values${index}">
+        ${offered?.name === name ? offered.values.slice(0, 100).map((value) => html`<option value=${textOf(value)}></option>`) : nothing}
+      </datalist>`;
+    return field(name, input, textOf(description));
+  }
+
+  #filled(): Record<string, string> {
+    return Object.fromEntries([...this.#values].filter(([, value]) => value !== ""));
+  }
+
+  /** A server that cannot complete just offers nothing. */
+  #complete(name: string): void {
+    const { workspace, serverId } = this;
+    if (!workspace || !serverId || !this.isConnected) return;
+    const argument = { name, value: this.#values.get(name) ?? "" };
+    const request = { ref: this.readable.ref, argument, context: { arguments: this.#filled() } };
+    void this.#completions.load(async (options) => ({
+      name,
+      values: listOf((await workspace.complete(serverId, request, options)).values) as string[],
+    }));
+  }
+
+  #read(): void {
+    const { workspace, serverId } = this;
+    if (workspace && serverId)
+      void this.#answer.load((options) => this.readable.read(workspace, serverId, this.#filled(), options));
+  }
+}
+define("mcp-reader", Reader);
+
+export function reader({ workspace, serverId }: ServerElement, readable: Readable, lazy: boolean = false): View {
+  return html`<mcp-reader .workspace=${workspace} .serverId=${serverId} .readable=${readable} ?lazy=${lazy}></mcp-reader>`;
+}

@@ -1,0 +1,182 @@
+import type { Server, ServerChanges, ServerInput } from "../../types.js";
+
+export type HeaderRow = readonly [name: string, value: string];
+type OAuth = NonNullable<ServerInput["oauth"]>;
+
+/** A record as its form holds it. */
+export interface Fields {
+  name: string;
+  description: string;
+  transport: string;
+  url: string;
+  headers: readonly HeaderRow[];
+  timeout: string;
+  retries: string;
+  enabled: boolean;
+  protocolVersion: string;
+  clientId: string;
+  clientSecret: string;
+  scope: string;
+  grant: string;
+}
+
+type Name = keyof Fields;
+
+const oauthFields: readonly Name[] = ["clientId", "clientSecret", "scope", "grant"];
+
+/** Unsaved edits, laid over the live record so that changes to other fields show through. */
+export class Draft {
+  #server: Server;
+  /** The record that the edits were made on. */
+  #base: Server;
+  #edits: Partial<Fields> = {};
+  #written: Partial<Fields> | undefined;
+
+  constructor(server: Server) {
+    this.#server = server;
+    this.#base = server;
+  }
+
+  get server(): Server {
+    return this.#server;
+  }
+
+  get fields(): Fields {
+    return { ...fieldsOf(this.#server), ...this.#edits };
+  }
+
+  get dirty(): boolean {
+    return this.#edited.length > 0;
+  }
+
+  /** Someone else changed an edited field, or the address that the edits are meant for. */
+  get conflicted(): boolean {
+    if (!this.dirty || this.#written) return false;
+    const edited = new Set<Name>(this.#edited);
+    const theirs = differences(fieldsOf(this.#base), fieldsOf(this.#server));
+    return theirs.some((name) => edited.has(name) || (name === "url" && !("url" in this.#edits)));
+  }
+
+  /** The whole record, as it would be saved. */
+  get input(): ServerInput {
+    const { name, description, transport, url, headers, timeout, retries, enabled, protocolVersion, ...oauth } =
+      this.fields;
+    return {
+      id: this.#server.id,
+      name: name.trim(),
+      description,
+      transport: transport as ServerInput["transport"],
+      url: url.trim(),
+      headers: Object.fromEntries(filledRows(headers)),
+      timeout: wholeNumber(timeout),
+      retries: wholeNumber(retries),
+      enabled,
+      protocolVersion: protocolVersion || undefined,
+      oauth: Object.fromEntries(Object.entries(oauth).filter(([, value]) => value.trim() !== "")) as OAuth,
+    };
+  }
+
+  get changes(): ServerChanges {
+    const { input } = this;
+    const names = this.#edited.map((name) => (oauthFields.includes(name) ? "oauth" : name) as keyof ServerInput);
+    // The workspace drops literal headers that do not come with a new address, but the form still shows them.
+    if (names.includes("url")) names.push("headers");
+    return Object.fromEntries(names.map((name) => [name, input[name] ?? null]));
+  }
+
+  /** Differs whenever a connection test could. */
+  get connection(): string {
+    const { name: _name, description: _description, enabled: _enabled, oauth, ...rest } = this.input;
+    return JSON.stringify([rest, { ...oauth, clientSecret: undefined }]);
+  }
+
+  get #edited(): Name[] {
+    return differences(fieldsOf(this.#server), this.fields);
+  }
+
+  edit(edits: Partial<Fields>): void {
+    // A new server is disabled only for want of an address.
+    const firstUrl = edits.url !== undefined && !this.#server.url && !this.#server.enabled;
+    const turned = firstUrl && (this.fields.url.trim() === "") !== (edits.url?.trim() === "");
+    this.#edits = { ...this.#edits, ...(turned && { enabled: edits.url?.trim() !== "" }), ...edits };
+  }
+
+  reset(): void {
+    this.#edits = {};
+    this.#written = undefined;
+    this.acceptConflict();
+  }
+
+  acceptConflict(): void {
+    this.#base = this.#server;
+  }
+
+  /** Runs `write`. The edits stay until the record shows them, and what is typed meanwhile stays after that. */
+  async writing(write: () => Promise<unknown>): Promise<void> {
+    const sent = this.#edits;
+    this.#written = sent;
+    try {
+      await write();
+    } catch (cause) {
+      this.#written = undefined;
+      this.#edits = { ...sent, ...this.#edits };
+      throw cause;
+    }
+    // No record ever shows it, and supplying the same one again makes no new revision.
+    if (this.#edits.clientSecret === sent.clientSecret) this.#drop(["clientSecret"]);
+  }
+
+  follow(server: Server): void {
+    const edited = this.#edited;
+    const previous = this.#server;
+    this.#server = server;
+    if (server.revision === previous.revision) return;
+    const names = Object.keys(this.#edits) as Name[];
+    const written = this.#written;
+    this.#drop(names.filter((name) => (written ? written[name] === this.#edits[name] : !edited.includes(name))));
+    this.#written = undefined;
+    if (written || !this.dirty) this.acceptConflict();
+  }
+
+  #drop(names: Name[]): void {
+    this.#edits = Object.fromEntries(Object.entries(this.#edits).filter(([name]) => !names.includes(name as Name)));
+  }
+}
+
+function fieldsOf(server: Server): Fields {
+  const { name, description = "", transport = "streamable-http", url = "", protocolVersion = "", oauth } = server;
+  return {
+    name,
+    description,
+    transport,
+    url,
+    headers: Object.entries(server.headers ?? {}),
+    timeout: String(server.timeout ?? ""),
+    retries: String(server.retries ?? ""),
+    enabled: server.enabled !== false,
+    protocolVersion,
+    clientId: oauth?.clientId ?? "",
+    clientSecret: "",
+    scope: oauth?.scope ?? "",
+    grant: oauth?.grant === "client_credentials" ? oauth.grant : "",
+  };
+}
+
+function differences(first: Fields, second: Fields): Name[] {
+  const comparable = (value: Fields[Name]): string =>
+    typeof value === "object" ? JSON.stringify(filledRows(value)) : String(value).trim();
+  return (Object.keys(first) as Name[]).filter((name) => comparable(first[name]) !== comparable(second[name]));
+}
+
+/** Trimmed and in order, as the workspace keeps them. */
+export function filledRows(rows: readonly HeaderRow[]): HeaderRow[] {
+  const trimmed = rows.map(([name, value]): HeaderRow => [name.trim(), value.trim()]);
+  return trimmed.filter(([name, value]) => name && value).sort();
+}
+
+/** Undefined when blank, which selects the default, and NaN for anything but digits. */
+export function wholeNumber(text: string): number | undefined {
+  const digits = text.normalize("NFKC").trim();
+  if (digits === "") return undefined;
+  return /^\d+$/.test(digits) ? Number(digits) : Number.NaN;
+}

@@ -1,0 +1,120 @@
+import type { Server, TestResult, Workspace } from "../../types.js";
+import { isEnabled, Model } from "../model.js";
+import type { ServerEdit } from "../types.js";
+import { Draft } from "./draft.js";
+
+export interface Test {
+  /** The draft's `connection` when it began. */
+  connection: string;
+  result?: TestResult;
+}
+
+export type Activity = "save" | "refresh";
+
+/** What the editor does to one server, apart from drawing it. Its methods reject with what the user should be told. */
+export class Session {
+  readonly workspace: Workspace;
+  readonly draft: Draft;
+  readonly busy: Set<Activity> = new Set();
+  test: Test | undefined;
+  readonly #changed: () => void;
+  #testing: AbortController | undefined;
+  #signingIn: AbortController | undefined;
+
+  constructor(workspace: Workspace, server: Server, changed: () => void) {
+    this.workspace = workspace;
+    this.draft = new Draft(server);
+    this.#changed = changed;
+  }
+
+  get id(): string {
+    return this.draft.server.id;
+  }
+
+  async runTest(): Promise<void> {
+    this.dismissTest();
+    this.#testing = new AbortController();
+    const { signal } = this.#testing;
+    const test: Test = { connection: this.draft.connection };
+    this.test = test;
+    try {
+      test.result = await this.workspace.testConnection(this.draft.input, { signal });
+    } catch (cause) {
+      if (signal.aborted) return;
+      this.test = undefined;
+      throw cause;
+    } finally {
+      this.#changed();
+    }
+  }
+
+  dismissTest(): void {
+    this.#testing?.abort();
+    this.test = undefined;
+    this.#changed();
+  }
+
+  /** Writes before it tests, so that a server that fails or hangs cannot hold the edit back. */
+  async save(write: (edit: ServerEdit, ifRevision: number) => Promise<unknown>): Promise<void> {
+    const { draft, test } = this;
+    const { changes, server, input, connection } = draft;
+    const proven = test?.connection === connection && test.result?.success;
+    const reconnects = connection !== new Draft(server).connection || changes.enabled || changes.oauth;
+    await this.#doing("save", async () => {
+      try {
+        await draft.writing(() => write({ action: "update", serverId: server.id, changes }, server.revision));
+      } finally {
+        await Model.of(this.workspace).reload();
+      }
+    });
+    if (!input.enabled) return;
+    if (reconnects && !proven) await this.runTest();
+    await this.refresh();
+  }
+
+  async refresh(): Promise<void> {
+    if (isEnabled(this.draft.server))
+      await this.#doing("refresh", () => Model.of(this.workspace).discover(this.id, true));
+  }
+
+  /** A second attempt replaces the first, whose window may have been lost. */
+  async signIn(): Promise<void> {
+    this.#signingIn?.abort();
+    this.#signingIn = new AbortController();
+    const { signal } = this.#signingIn;
+    try {
+      await this.workspace.signIn(this.id, { signal });
+    } catch (cause) {
+      if (signal.aborted) return;
+      throw cause;
+    }
+    await this.#afterSigning();
+  }
+
+  async signOut(): Promise<void> {
+    await this.workspace.signOut(this.id);
+    await this.#afterSigning();
+  }
+
+  end(): void {
+    this.#testing?.abort();
+    this.#signingIn?.abort();
+  }
+
+  async #afterSigning(): Promise<void> {
+    this.dismissTest();
+    await Model.of(this.workspace).reload();
+    await this.refresh();
+  }
+
+  async #doing(activity: Activity, work: () => Promise<void>): Promise<void> {
+    this.busy.add(activity);
+    this.#changed();
+    try {
+      await work();
+    } finally {
+      this.busy.delete(activity);
+      this.#changed();
+    }
+  }
+}

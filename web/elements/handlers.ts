@@ -1,0 +1,75 @@
+import "./form/schema-form.js";
+import { html } from "lit";
+import type { Asking, ElicitRequest, ElicitResult, Json } from "../types.js";
+import type { SchemaForm } from "./form/schema-form.js";
+import { jsonBlock } from "./kit/code.js";
+import { cancel, type Dialog, type DialogAction, type DialogOptions, showDialog } from "./kit/dialog.js";
+import { notice, textOf, type View } from "./kit/parts.js";
+import { Model } from "./model.js";
+import { asking as text } from "./text/tools.js";
+
+const decline: DialogAction = { id: "decline", label: text.decline };
+let queue: Promise<unknown> = Promise.resolve();
+
+/** One question at a time, so that none appears under a click meant for another. */
+function ask({ serverId, signal }: Asking, options: DialogOptions): Promise<string> {
+  const values = { ...options.values, server: Model.serverName(serverId) };
+  const show = (): Promise<string> =>
+    showDialog(document.activeElement ?? document.body, { ...options, values, signal });
+  const answer = queue.then(show, show);
+  queue = answer;
+  return answer;
+}
+
+export async function onApprove(call: { name: string; arguments: Json }, context: Asking): Promise<boolean> {
+  const answer = await ask(context, {
+    title: text.approveTitle,
+    values: { tool: call.name },
+    body: (dialog) =>
+      html`<p>${dialog.t(text.approveText, dialog.options.values)}</p>${jsonBlock(dialog.locale, call.arguments)}`,
+    actions: [
+      { id: "deny", label: text.refuse },
+      { id: "approve", label: text.approve, look: "primary" },
+    ],
+  });
+  return answer === "approve";
+}
+
+export async function onElicit(request: ElicitRequest, context: Asking): Promise<ElicitResult> {
+  let content: Json | undefined;
+  const message = html`<p class="prose">${textOf(request.message)}</p>`;
+  const submit = (dialog: Dialog): boolean => {
+    content = dialog.find<SchemaForm>("mcp-schema-form").read();
+    return content !== undefined;
+  };
+  const answer = await ask(
+    context,
+    request.mode === "url"
+      ? linkDialog(message, request.url)
+      : {
+          title: text.elicitTitle,
+          body: () => html`${message}<mcp-schema-form .schema=${request.requestedSchema}></mcp-schema-form>`,
+          actions: [cancel, decline, { id: "accept", label: text.submit, look: "primary", run: submit }],
+        },
+  );
+  if (answer === "accept") return content ? { action: "accept", content } : { action: "accept" };
+  return { action: answer === "decline" ? "decline" : "cancel" };
+}
+
+function linkDialog(message: View, address: string): DialogOptions {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    return {
+      title: text.linkTitle,
+      body: (dialog) => [message, notice("danger", dialog.t(text.badLink))],
+      actions: [decline],
+    };
+  }
+  const run = (): void => void window.open(url, "_blank", "noopener,noreferrer");
+  return {
+    title: text.linkTitle,
+    values: { host: url.host },
+    body: () => html`${message}<pre class="card padded">${url.href}</pre>`,
+    actions: [cancel, decline, { id: "accept", label: text.open, look: "primary", run }],
+  };
+}

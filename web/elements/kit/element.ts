@@ -1,0 +1,157 @@
+import { type CSSResultGroup, LitElement, type PropertyDeclarations, type PropertyValues } from "lit";
+import type { Workspace } from "../../types.js";
+import { type Failure, failureOf } from "../failure.js";
+import { Model } from "../model.js";
+import { Locale, type Message, type Values } from "./language.js";
+import { sharedStyles } from "./styles.js";
+
+/** A second copy of the package on the page, or none of the DOM, is no error. */
+export function define<T extends CustomElementConstructor>(tag: string, element: T): T {
+  if (globalThis.customElements && !customElements.get(tag)) customElements.define(tag, element);
+  return element;
+}
+
+const connected: Set<LitElement> = new Set();
+let stopWatchingPage: (() => void) | undefined;
+
+/** Draws everything again when a `lang` changes, and often enough to keep relative times true. */
+function watchPage(): () => void {
+  const redraw = (): void => {
+    for (const element of connected) element.requestUpdate();
+  };
+  const observer = new MutationObserver(redraw);
+  observer.observe(document, { subtree: true, attributeFilter: ["lang"] });
+  const timer = setInterval(redraw, 30_000);
+  return () => {
+    observer.disconnect();
+    clearInterval(timer);
+  };
+}
+
+/** An element with the shared styles, the page's language, and a place for the failure of what the user last did. */
+export class BaseElement extends LitElement {
+  static override styles: CSSResultGroup = sharedStyles;
+  static override properties: PropertyDeclarations = { failure: { state: true } };
+
+  failure: Failure | undefined;
+  locale: Locale = Locale.named("en");
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    connected.add(this);
+    stopWatchingPage ??= watchPage();
+    this.requestUpdate();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    connected.delete(this);
+    if (connected.size > 0) return;
+    stopWatchingPage?.();
+    stopWatchingPage = undefined;
+  }
+
+  protected override willUpdate(_changed: PropertyValues): void {
+    this.locale = Locale.at(this);
+  }
+
+  t(message: Message, values?: Values): string {
+    return this.locale.text(message, values);
+  }
+
+  /** Resolves to whether the work succeeded; if not, `failure` says why. */
+  async attempt(work: () => Promise<unknown>): Promise<boolean> {
+    this.failure = undefined;
+    try {
+      await work();
+      return true;
+    } catch (cause) {
+      this.failure = failureOf(cause);
+      return false;
+    }
+  }
+
+  /** Tells the parent element. */
+  protected tell(type: string, detail?: unknown): void {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  /** Tells the host page. */
+  announce(type: `mcp-${string}`, detail: unknown): void {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
+  }
+
+  protected async focusOn(selector: string): Promise<void> {
+    await this.updateComplete;
+    const target = this.renderRoot.querySelector<HTMLElement>(selector);
+    target?.focus();
+    if (target instanceof HTMLInputElement) target.select();
+  }
+}
+
+/** An element that is drawn again whenever its workspace changes. */
+export class WorkspaceElement extends BaseElement {
+  static override properties: PropertyDeclarations = {
+    workspace: { attribute: false },
+    readonly: { type: Boolean },
+  };
+
+  workspace: Workspace | undefined;
+  readonly: boolean | undefined;
+  #stops: (() => void)[] = [];
+
+  get model(): Model | undefined {
+    return this.workspace ? Model.of(this.workspace) : undefined;
+  }
+
+  get canWrite(): boolean {
+    return !this.readonly && !!this.workspace && this.workspace.access !== "read";
+  }
+
+  get canAdminister(): boolean {
+    return !this.readonly && this.workspace?.access === "admin";
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    if (this.hasUpdated) this.#resubscribe();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#resubscribe();
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    super.willUpdate(changed);
+    if (!changed.has("workspace")) return;
+    this.failure = undefined;
+    this.#resubscribe();
+  }
+
+  /** Starts listening, and returns what stops it. */
+  protected listen(workspace: Workspace): (() => void)[] {
+    return [Model.of(workspace).subscribe(() => this.requestUpdate())];
+  }
+
+  /** Like `attempt`, and the model shows the change by the time it resolves. */
+  async change(work: (workspace: Workspace) => Promise<unknown>): Promise<boolean> {
+    const { workspace, model } = this;
+    if (!workspace) return false;
+    const done = await this.attempt(() => work(workspace));
+    await model?.reload();
+    return done;
+  }
+
+  #resubscribe(): void {
+    for (const stop of this.#stops) stop();
+    this.#stops = this.workspace && this.isConnected ? this.listen(this.workspace) : [];
+  }
+}
+
+/** An element about one server. */
+export class ServerElement extends WorkspaceElement {
+  static override properties: PropertyDeclarations = { serverId: { attribute: "server-id" } };
+
+  serverId: string | undefined;
+}

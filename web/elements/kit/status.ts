@@ -1,0 +1,48 @@
+import { html, nothing } from "lit";
+import { Waypoints } from "lucide";
+import type { ErrorCode, Server, Tool } from "../../types.js";
+import { isEnabled, type Model } from "../model.js";
+import { common } from "../text/common.js";
+import { tools } from "../text/tools.js";
+import type { Locale, Message } from "./language.js";
+import { badge, icon, type Tone, type View } from "./parts.js";
+
+export interface Status {
+  tone: Tone;
+  label: Message;
+  /** Known only while connected. */
+  toolCount?: number;
+}
+
+/** A stored status may date from an earlier visit, so it counts only once discovery has answered in this one. */
+export function statusOf(model: Model, server: Server): Status {
+  if (!isEnabled(server)) return { tone: "neutral", label: common.disabled };
+  const catalog = model.catalog(server.id);
+  if (!catalog) return { tone: "neutral", label: common.connecting };
+  if (catalog.failure) return failed(catalog.failure.code);
+  if (server.connectionStatus === "error") return failed(server.lastErrorCode);
+  return { tone: "success", label: common.connected, toolCount: catalog.tools.length };
+}
+
+function failed(code: ErrorCode | undefined): Status {
+  return code === "unauthorized"
+    ? { tone: "warning", label: common.needsSignIn }
+    : { tone: "danger", label: common.error };
+}
+
+export function relayBadge(locale: Locale, relayed: boolean | undefined): View {
+  if (!relayed) return nothing;
+  return html`<span class="badge accent" title=${locale.text(common.relayedHelp)}>
+    ${icon(Waypoints)}${locale.text(common.relayed)}
+  </span>`;
+}
+
+/** Says what stands between a tool and its being called. */
+export function toolBadges(locale: Locale, model: Model, tool: Tool): View {
+  const change = model.catalog(tool.serverId)?.changed.get(tool.name);
+  const rule = model.rule(tool);
+  return [
+    change && badge("warning", locale.text(change.held ? tools.held : tools.changed)),
+    rule === "allow" ? nothing : badge(rule === "ask" ? "accent" : "danger", locale.text(tools[rule])),
+  ];
+}

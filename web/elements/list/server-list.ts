@@ -1,0 +1,217 @@
+import { type CSSResultGroup, css, html, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import { repeat } from "lit/directives/repeat.js";
+import { Download, Pencil, Plus, SearchX, Server as ServerIcon, Trash2, Upload, X } from "lucide";
+import type { Server, ServerChanges } from "../../types.js";
+import { failureNotice } from "../kit/explain.js";
+import {
+  empty,
+  icon,
+  iconButton,
+  matcher,
+  notice,
+  searchBox,
+  skeleton,
+  toggle,
+  typed,
+  type View,
+} from "../kit/parts.js";
+import { statusOf } from "../kit/status.js";
+import { sharedStyles } from "../kit/styles.js";
+import { isEnabled, type Model } from "../model.js";
+import { creation, inputOf, RecordElement } from "../records.js";
+import { unused } from "../secrets.js";
+import { common } from "../text/common.js";
+import { list as text } from "../text/list.js";
+import type { ServerEdit } from "../types.js";
+import { importServers, showExport } from "./transfer.js";
+
+export class ServerList extends RecordElement {
+  static override properties: PropertyDeclarations = {
+    query: { state: true },
+    renaming: { state: true },
+    deleted: { state: true },
+  };
+  static override styles: CSSResultGroup = [
+    sharedStyles,
+    css`
+      :host { display: flex; flex-direction: column; background: var(--_surface); }
+      .head { gap: 10px; padding: 14px 12px 8px; }
+      .head .row { gap: 2px; }
+      h2 { padding-left: 4px; font-size: inherit; }
+      .add { margin-left: 4px; padding-left: 9px; }
+      ul { flex: 1; overflow-y: auto; padding: 2px 6px 8px; }
+      li { height: 54px; margin-bottom: 2px; padding-right: 10px; border-radius: var(--_radius); }
+      li.row { gap: 2px; }
+      li:hover { background: var(--_hover); }
+      li:has([aria-current="true"]) { background: var(--_selected); }
+      li > .name, li > .name:hover:enabled {
+        display: block; flex: 1; min-width: 0; height: 100%; padding: 0 4px 0 10px; border: 0; background: none;
+        font-size: inherit; text-align: start;
+      }
+      .name > span { display: block; }
+      .name > .row { display: flex; gap: 6px; font-weight: 400; }
+      li > input[type="text"] { margin-left: 6px; }
+      li > [role="switch"] { margin-left: 6px; }
+      .actions { display: flex; }
+      @media (hover: hover) { li:not(:hover, :focus-within) .actions { width: 0; overflow: hidden; } }
+      .undo { padding: 8px 12px 12px; }
+    `,
+  ];
+
+  query: string = "";
+  renaming: string | undefined;
+  /** The deletions that can still be undone, oldest first. */
+  deleted: Server[] = [];
+
+  protected override willUpdate(changed: PropertyValues): void {
+    super.willUpdate(changed);
+    if (changed.has("workspace")) this.deleted = [];
+  }
+
+  protected override render(): View {
+    const { model, locale } = this;
+    const servers = model?.servers;
+    return html`
+      <div class="head stack">
+        <div class="row">
+          <h2 class="grow">${this.t(text.servers)}</h2>
+          ${this.canWrite ? iconButton(Upload, this.t(text.importServers), () => this.#import()) : nothing}
+          ${servers?.length ? iconButton(Download, this.t(text.exportServers), () => showExport(this, servers)) : nothing}
+          ${
+            this.canWrite
+              ? html`<button class="add" aria-label=${this.t(text.addServer)} @click=${this.#create}>
+                  ${icon(Plus)}${this.t(text.add)}
+                </button>`
+              : nothing
+          }
+        </div>
+        ${searchBox(this.t(text.search), this.query, (query) => {
+          this.query = query;
+        })}
+        ${failureNotice(locale, this.failure ?? model?.failure)}
+      </div>
+      ${model && servers ? this.#rows(model, servers) : model?.failure ? nothing : skeleton(locale)}
+      ${this.#undoBar()}
+    `;
+  }
+
+  #rows(model: Model, servers: readonly Server[]): View {
+    if (servers.length === 0) return empty(ServerIcon, this.t(text.none), this.canWrite ? this.t(text.noneHelp) : "");
+    const matches = matcher(this.query);
+    const shown = servers.filter(({ name, description, url }) => matches(name, description, url));
+    if (shown.length === 0) return empty(SearchX, this.t(common.noMatch));
+    return html`<ul aria-label=${this.t(text.servers)} @keydown=${moveFocus}>
+      ${repeat(
+        shown,
+        ({ id }) => id,
+        (server) =>
+          html`<li class="row">${server.id === this.renaming ? this.#renamer(server) : this.#row(model, server)}</li>`,
+      )}
+    </ul>`;
+  }
+
+  #row(model: Model, server: Server): View {
+    const { id, name } = server;
+    const { tone, label, toolCount } = statusOf(model, server);
+    const facts = [
+      this.t(label),
+      toolCount !== undefined && this.t(common.toolCount, { count: toolCount }),
+      toolCount !== undefined && server.relayed && this.t(common.relayed),
+    ];
+    const actions = html`<span class="actions">
+      ${iconButton(Pencil, this.t(text.rename, { name }), () => this.#startRenaming(id), "small")}
+      ${iconButton(Trash2, this.t(common.deleteNamed, { name }), () => this.#delete(server), "small")}
+    </span>`;
+    return html`
+      <button class="name" data-id=${id} aria-current=${id === this.serverId} @click=${() => this.select(id)}>
+        <span class="clip">${name}</span>
+        <span class="row muted small ${tone}"><span class="dot"></span><span class="clip">${facts.filter(Boolean).join(" · ")}</span></span>
+      </button>
+      ${this.canWrite ? actions : nothing}
+      ${toggle(this.t(text.enable, { name }), isEnabled(server), (enabled) => this.#update(id, { enabled }), !this.canWrite)}
+    `;
+  }
+
+  #renamer({ id, name }: Server): View {
+    const finish = async (next: string, refocus: boolean): Promise<void> => {
+      if (this.renaming !== id) return;
+      this.renaming = undefined;
+      if (next && next !== name) await this.#update(id, { name: next });
+      if (refocus) await this.focusOn(`[data-id="${CSS.escape(id)}"]`);
+    };
+    const onKey = (event: KeyboardEvent): void => {
+      if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+      event.preventDefault();
+      void finish(event.key === "Enter" ? typed(event).trim() : "", true);
+    };
+    return html`<input type="text" aria-label=${this.t(common.name)} .value=${name} @keydown=${onKey}
+      @blur=${(event: Event) => finish(typed(event).trim(), false)} />`;
+  }
+
+  #undoBar(): View {
+    const server = this.deleted.at(-1);
+    if (!server) return nothing;
+    const dismiss = (): void => {
+      this.deleted = [];
+    };
+    return html`<div class="undo">${notice(
+      "neutral",
+      this.t(text.deleted, { name: server.name }),
+      html`<button class="small" @click=${() => this.#restore(server)}>${this.t(text.undo)}</button>
+        ${iconButton(X, this.t(common.dismiss), dismiss, "small")}`,
+    )}</div>`;
+  }
+
+  #apply(edit: ServerEdit): Promise<boolean> {
+    return this.change((workspace) => this.write(workspace, edit));
+  }
+
+  #update(serverId: string, changes: ServerChanges): Promise<boolean> {
+    return this.#apply({ action: "update", serverId, changes });
+  }
+
+  #startRenaming(id: string): void {
+    this.renaming = id;
+    void this.focusOn('li [type="text"]');
+  }
+
+  async #create(): Promise<void> {
+    const name = unused(this.t(text.newServer), " ", new Set(this.model?.servers?.map((server) => server.name)));
+    const edit = creation({ name, transport: "streamable-http", enabled: false });
+    this.query = "";
+    if (await this.#apply(edit)) this.select(edit.serverId);
+  }
+
+  async #delete(server: Server): Promise<void> {
+    if (!(await this.#apply({ action: "remove", serverId: server.id }))) return;
+    this.deleted = [...this.deleted, server];
+    if (this.serverId === server.id) this.select(undefined);
+    await this.focusOn(".undo button");
+  }
+
+  async #restore(server: Server): Promise<void> {
+    if (!(await this.#apply({ action: "restore", serverId: server.id, server: inputOf(server) }))) return;
+    this.deleted = this.deleted.filter((other) => other !== server);
+    await this.focusOn(`[data-id="${CSS.escape(server.id)}"]`);
+  }
+
+  async #import(): Promise<void> {
+    let first: string | undefined;
+    await this.change((workspace) =>
+      importServers(this, this.model?.servers ?? [], async (server) => {
+        const edit = creation(server);
+        await this.write(workspace, edit);
+        first ??= edit.serverId;
+      }),
+    );
+    if (first) this.select(first);
+  }
+}
+
+function moveFocus(event: KeyboardEvent): void {
+  const row = (event.target as Element).closest("li");
+  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.querySelector("button")?.focus();
+}

@@ -1,0 +1,203 @@
+import type { Discovery, Policy, Rule, Server, Tool, ToolChange, Variable, Warning, Workspace } from "../types.js";
+import { type Failure, failureOf } from "./failure.js";
+
+/** What discovery last said of one server. */
+export interface Catalog {
+  tools: readonly Tool[];
+  changed: ReadonlyMap<string, ToolChange>;
+  warnings: readonly Warning[];
+  failure?: Failure | undefined;
+}
+
+const models: WeakMap<Workspace, Model> = new WeakMap();
+const watched: Set<Model> = new Set();
+const burstMs: number = 20;
+
+/** A live copy of a workspace's state, shared by every element and hook that shows it. */
+export class Model {
+  /** Undefined until loaded. */
+  servers: readonly Server[] | undefined;
+  variables: readonly Variable[] = [];
+  failure: Failure | undefined;
+  /** Grows with every change. */
+  version: number = 0;
+
+  readonly #workspace: Workspace;
+  readonly #listeners: Set<() => void> = new Set();
+  readonly #catalogs: Map<string, Catalog> = new Map();
+  /** The discovery whose answer each catalog holds, so that a slower, older one cannot replace it. */
+  readonly #answered: Map<string, number> = new Map();
+  readonly #stale: Set<string | undefined> = new Set();
+  readonly #requested: Set<string> = new Set();
+  #policies: Map<string, Policy> = new Map();
+  #discoveries: number = 0;
+  #loading: Promise<void> = Promise.resolve();
+  #nextLoad: Promise<void> | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #stops: (() => void)[] = [];
+
+  private constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  static of(workspace: Workspace): Model {
+    const model = models.get(workspace) ?? new Model(workspace);
+    models.set(workspace, model);
+    return model;
+  }
+
+  /** The name of a server in any workspace on show. */
+  static serverName(id: string): string {
+    return [...watched].map((model) => model.server(id)).find(Boolean)?.name ?? id;
+  }
+
+  subscribe(listener: () => void): () => void {
+    if (this.#listeners.size === 0) this.#start();
+    this.#listeners.add(listener);
+    return () => {
+      if (this.#listeners.delete(listener) && this.#listeners.size === 0) this.#stop();
+    };
+  }
+
+  server(id: string | undefined): Server | undefined {
+    return this.servers?.find((server) => server.id === id);
+  }
+
+  get enabled(): Server[] {
+    return this.servers?.filter(isEnabled) ?? [];
+  }
+
+  catalog(serverId: string): Catalog | undefined {
+    return this.#catalogs.get(serverId);
+  }
+
+  policy(serverId: string): Policy | undefined {
+    return this.#policies.get(serverId);
+  }
+
+  /** The tool's own rule, if it has one. */
+  ownRule({ serverId, name }: Tool): Rule | undefined {
+    const rules = this.policy(serverId)?.tools ?? {};
+    return Object.hasOwn(rules, name) ? rules[name] : undefined;
+  }
+
+  rule(tool: Tool): Rule {
+    return this.ownRule(tool) ?? this.policy(tool.serverId)?.default ?? "allow";
+  }
+
+  /** Reads the records again. Calls made before the read starts share it. */
+  reload(): Promise<void> {
+    this.#nextLoad ??= this.#loading.then(() => {
+      this.#nextLoad = undefined;
+      this.#loading = this.#load();
+      return this.#loading;
+    });
+    return this.#nextLoad;
+  }
+
+  /** Never rejects: a failure lands in the catalog. */
+  async discover(serverId?: string, force: boolean = false): Promise<void> {
+    const turn = ++this.#discoveries;
+    const ids = serverId ? [serverId] : this.enabled.map((server) => server.id);
+    let catalogOf: (id: string) => Catalog;
+    try {
+      catalogOf = split(await this.#workspace.discoverTools({ serverId, force, interactive: false }));
+    } catch (cause) {
+      catalogOf = () => ({ tools: [], changed: new Map(), warnings: [], failure: failureOf(cause) });
+    }
+    for (const id of ids) {
+      if (turn < (this.#answered.get(id) ?? 0)) continue;
+      this.#answered.set(id, turn);
+      this.#catalogs.set(id, catalogOf(id));
+    }
+    this.#changed();
+  }
+
+  #start(): void {
+    watched.add(this);
+    this.#stops = [
+      this.#workspace.on("servers", () => this.#schedule()),
+      this.#workspace.on("tools", ({ serverId }) => {
+        this.#stale.add(serverId);
+        this.#schedule();
+      }),
+    ];
+    this.#stale.add(undefined);
+    void this.reload();
+  }
+
+  #stop(): void {
+    watched.delete(this);
+    for (const stop of this.#stops) stop();
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      void this.reload();
+    }, burstMs);
+  }
+
+  async #load(): Promise<void> {
+    const workspace = this.#workspace;
+    try {
+      const [servers, variables, policies] = await Promise.all([
+        workspace.listServers(),
+        workspace.listVariables(),
+        workspace.listPolicies(),
+      ]);
+      this.servers = servers;
+      this.variables = variables;
+      this.#policies = new Map(policies.map((policy) => [policy.serverId, policy]));
+      this.failure = undefined;
+      if (this.#listeners.size > 0) this.#discoverStale();
+    } catch (cause) {
+      this.failure = failureOf(cause);
+    }
+    this.#changed();
+  }
+
+  #discoverStale(): void {
+    const enabled = new Map(this.enabled.map((server) => [server.id, server]));
+    for (const id of this.#catalogs.keys()) {
+      if (enabled.has(id)) continue;
+      this.#catalogs.delete(id);
+      this.#requested.delete(id);
+    }
+    const all = this.#stale.has(undefined);
+    if (all) void this.discover();
+    for (const { id, connectionStatus } of enabled.values()) {
+      // A discovery of all answers with its slowest server, so each one that has connected is also read alone, once.
+      const ready = connectionStatus !== "disconnected" && !this.#catalogs.has(id) && !this.#requested.has(id);
+      if (!ready && !this.#stale.has(id)) continue;
+      this.#requested.add(id);
+      void this.discover(id);
+    }
+    this.#stale.clear();
+  }
+
+  #changed(): void {
+    this.version++;
+    for (const listener of this.#listeners) listener();
+  }
+}
+
+export function isEnabled(server: Server): boolean {
+  return server.enabled !== false;
+}
+
+function split({ tools, changed, failed, warnings }: Discovery): (serverId: string) => Catalog {
+  const toolsOf = Map.groupBy(tools, (tool) => tool.serverId);
+  const changesOf = Map.groupBy(changed, (change) => change.serverId);
+  return (id) => {
+    const failure = failed.find(({ serverId }) => serverId === id);
+    return {
+      tools: toolsOf.get(id) ?? [],
+      changed: new Map(changesOf.get(id)?.map((change) => [change.name, change])),
+      warnings: warnings.filter(({ details }) => details?.serverId === id),
+      failure: failure && { ...failure, message: failure.error },
+    };
+  };
+}

@@ -1,0 +1,66 @@
+import type { Message } from "../kit/language.js";
+
+export const content = {
+  audio: ["Audio from the server", "Audio del servidor", "来自服务器的音频"],
+  broken: ["This {type} data cannot be shown.", "Estos datos {type} no se pueden mostrar.", "无法显示此 {type} 数据。"],
+  image: ["Image from the server", "Imagen del servidor", "来自服务器的图片"],
+  more: ["{count} more, as JSON:", "{count} más, como JSON:", "另有 {count} 项，以 JSON 显示："],
+  read: ["Read", "Leer", "读取"],
+} satisfies Record<string, Message>;
+
+export const resources = {
+  choose: ["Choose a resource", "Elige un recurso", "选择一个资源"],
+  none: ["This server offers no resources", "Este servidor no ofrece recursos", "此服务器未提供资源"],
+  search: ["Search resources", "Buscar recursos", "搜索资源"],
+  template: ["Template", "Plantilla", "模板"],
+  title: ["Resources", "Recursos", "资源"],
+} satisfies Record<string, Message>;
+
+export const prompts = {
+  choose: ["Choose a prompt", "Elige un prompt", "选择一个提示词"],
+  none: ["This server offers no prompts", "Este servidor no ofrece prompts", "此服务器未提供提示词"],
+  search: ["Search prompts", "Buscar prompts", "搜索提示词"],
+  title: ["Prompts", "Prompts", "提示词"],
+} satisfies Record<string, Message>;
+
+export const traffic = {
+  all: ["All", "Todo", "全部"],
+  choose: ["Choose an entry", "Elige una entrada", "选择一条记录"],
+  copyAll: ["Copy the log", "Copiar el registro", "复制日志"],
+  cut: [
+    "Only the start of these {size} is kept.",
+    "Solo se conserva el principio de estos {size}.",
+    "共 {size}，仅保留开头部分。",
+  ],
+  kind: ["Show", "Mostrar", "显示"],
+  logs: ["Logs", "Registros", "日志"],
+  messages: ["Messages", "Mensajes", "消息"],
+  none: ["No traffic yet", "Aún no hay tráfico", "暂无流量"],
+  received: ["Received", "Recibido", "已接收"],
+  requestHeaders: ["Request headers", "Cabeceras de la solicitud", "请求头"],
+  responseHeaders: ["Response headers", "Cabeceras de la respuesta", "响应头"],
+  search: ["Filter traffic", "Filtrar el tráfico", "筛选流量"],
+  sent: ["Sent", "Enviado", "已发送"],
+  title: ["Traffic", "Tráfico", "流量"],
+} satisfies Record<string, Message>;
+
+export const audit = {
+  allServers: ["All servers", "Todos los servidores", "所有服务器"],
+  denied: ["Denied", "Denegada", "已拒绝"],
+  duration: ["Duration", "Duración", "耗时"],
+  failed: ["Failed", "Fallida", "失败"],
+  mayHaveRun: ["May have run", "Pudo ejecutarse", "可能已执行"],
+  none: ["No calls recorded", "No hay llamadas registradas", "没有调用记录"],
+  ok: ["Succeeded", "Correcta", "成功"],
+  older: ["Load older calls", "Cargar llamadas anteriores", "加载更早的调用"],
+  outcome: ["Outcome", "Resultado", "结果"],
+  search: ["Filter calls", "Filtrar llamadas", "筛选调用"],
+  server: ["Server", "Servidor", "服务器"],
+  started: ["Started", "Iniciada", "已开始"],
+  thisServer: ["This server", "Este servidor", "此服务器"],
+  time: ["Time", "Hora", "时间"],
+  title: ["Audit", "Auditoría", "审计"],
+  tool: ["Tool", "Herramienta", "工具"],
+  tool_error: ["Tool error", "Error de la herramienta", "工具错误"],
+  user: ["User", "Usuario", "用户"],
+} satisfies Record<string, Message>;

@@ -1,0 +1,192 @@
+import type { ErrorCode } from "../../types.js";
+import type { Message } from "../kit/language.js";
+
+export const mayHaveRun: Message = [
+  "The tool may have run. Check with the server before you run it again.",
+  "Puede que la herramienta se haya ejecutado. Compruébalo en el servidor antes de repetirla.",
+  "工具可能已经执行。再次运行前请先到服务器上确认。",
+];
+
+export const explanations: Record<ErrorCode, [title: Message, hint?: Message]> = {
+  invalid_config: [
+    ["A setting is not valid", "Un ajuste no es válido", "配置无效"],
+    ["Correct it and try again.", "Corrígelo y vuelve a intentarlo.", "请更正后重试。"],
+  ],
+  url_blocked: [
+    ["This address is not allowed", "Esta dirección no está permitida", "不允许访问此地址"],
+    [
+      "Local and private addresses and service ports are refused. If the server is yours, add its host to allowHosts.",
+      "Se rechazan las direcciones locales y privadas y los puertos de servicio. Si el servidor es tuyo, añade su host a allowHosts.",
+      "本地地址、私有地址和服务端口会被拒绝。如果这是你自己的服务器，请把它的主机加入 allowHosts。",
+    ],
+  ],
+  network: [
+    ["The server cannot be reached", "No se puede alcanzar el servidor", "无法访问服务器"],
+    [
+      "Check the address, and that the server is running.",
+      "Comprueba la dirección y que el servidor esté en marcha.",
+      "请检查地址，并确认服务器正在运行。",
+    ],
+  ],
+  cors: [
+    ["The server does not allow this page", "El servidor no admite esta página", "服务器不允许此页面访问"],
+    [
+      "Connect through a relay, or have the server answer OPTIONS without authentication and send these CORS headers.",
+      "Conéctate por un relé, o haz que el servidor responda a OPTIONS sin autenticación y envíe estas cabeceras CORS.",
+      "请通过中继连接，或让服务器无需认证即可响应 OPTIONS，并返回以下 CORS 响应头。",
+    ],
+  ],
+  unauthorized: [
+    ["A key or a sign-in is needed", "Hace falta una clave o iniciar sesión", "需要密钥或登录"],
+    [
+      "Check the key in the headers, or sign in.",
+      "Revisa la clave de las cabeceras o inicia sesión.",
+      "请检查请求头中的密钥，或先登录。",
+    ],
+  ],
+  forbidden: [
+    ["Access was refused", "Acceso denegado", "访问被拒绝"],
+    [
+      "Check the rights of the key, and your level in the workspace.",
+      "Comprueba los permisos de la clave y tu nivel en el espacio de trabajo.",
+      "请检查密钥的权限以及你在工作区中的级别。",
+    ],
+  ],
+  not_found: [
+    ["Not found", "No encontrado", "未找到"],
+    [
+      "Check the path. It usually ends in /mcp or /sse.",
+      "Revisa la ruta. Suele terminar en /mcp o /sse.",
+      "请检查路径，通常以 /mcp 或 /sse 结尾。",
+    ],
+  ],
+  http: [
+    ["The server answered with an error", "El servidor respondió con un error", "服务器返回了错误"],
+    ["Look at the server's log.", "Consulta el registro del servidor.", "请查看服务器日志。"],
+  ],
+  rate_limited: [
+    ["Too many requests", "Demasiadas solicitudes", "请求过多"],
+    ["Wait a little, then try again.", "Espera un poco y vuelve a intentarlo.", "请稍候再试。"],
+  ],
+  protocol: [
+    ["The answer is not valid MCP", "La respuesta no es MCP válido", "响应不是有效的 MCP"],
+    [
+      "Check that the URL is the MCP endpoint, usually /mcp or /sse.",
+      "Comprueba que la URL sea el punto de acceso MCP, normalmente /mcp o /sse.",
+      "请确认 URL 是 MCP 端点，通常为 /mcp 或 /sse。",
+    ],
+  ],
+  unsupported_version: [
+    ["No protocol revision is shared", "No hay una revisión del protocolo en común", "没有共同支持的协议版本"],
+    [
+      "Set the protocol revision to Detect, or update the server.",
+      "Pon la revisión del protocolo en Detectar o actualiza el servidor.",
+      "请把协议版本设为“自动检测”，或升级服务器。",
+    ],
+  ],
+  rpc: [["The server refused the request", "El servidor rechazó la solicitud", "服务器拒绝了请求"]],
+  invalid_arguments: [
+    ["The arguments do not fit the schema", "Los argumentos no cumplen el esquema", "参数不符合模式"],
+    ["Correct them. Nothing was sent.", "Corrígelos. No se envió nada.", "请更正参数。未发送任何内容。"],
+  ],
+  denied: [
+    ["The call was not allowed", "No se permitió la llamada", "调用未获允许"],
+    [
+      "Nothing was sent. An admin can change the policy.",
+      "No se envió nada. Un administrador puede cambiar la política.",
+      "未发送任何内容。管理员可以修改策略。",
+    ],
+  ],
+  timeout: [
+    ["The server took too long", "El servidor tardó demasiado", "服务器响应超时"],
+    ["Raise the server's timeout.", "Aumenta el tiempo límite del servidor.", "请调大该服务器的超时时间。"],
+  ],
+  aborted: [["Cancelled", "Cancelado", "已取消"]],
+  connection_lost: [
+    ["The connection broke off", "Se cortó la conexión", "连接已中断"],
+    ["The next request connects again.", "La próxima solicitud volverá a conectar.", "下一次请求会重新连接。"],
+  ],
+  limit_exceeded: [
+    ["A limit was exceeded", "Se superó un límite", "超出限制"],
+    ["Send or ask for less.", "Envía o pide menos datos.", "请减少发送或请求的数据量。"],
+  ],
+  conflict: [
+    ["It was changed meanwhile", "Se modificó mientras tanto", "内容已被修改"],
+    ["Look at it again, and repeat what you did.", "Revísalo y repite la operación.", "请重新查看后再操作一次。"],
+  ],
+  storage: [
+    ["The storage failed", "Falló el almacenamiento", "存储失败"],
+    [
+      "Nothing was changed. Free some space, or check the encryption key.",
+      "No se cambió nada. Libera espacio o revisa la clave de cifrado.",
+      "未作任何更改。请释放空间或检查加密密钥。",
+    ],
+  ],
+  closed: [
+    ["The workspace is closed", "El espacio de trabajo está cerrado", "工作区已关闭"],
+    ["Reload the page.", "Recarga la página.", "请重新加载页面。"],
+  ],
+  internal: [
+    ["Something went wrong on our side", "Algo falló por nuestra parte", "发生内部错误"],
+    ["If it happens again, please report it.", "Si vuelve a ocurrir, avísanos.", "如果再次发生，请向我们反馈。"],
+  ],
+};
+
+/** By `details.cause`, where the code's own hint would mislead. */
+export const causeHints: ReadonlyMap<string, Message> = new Map<string, Message>(
+  Object.entries({
+    bound_variable: [
+      "A variable is bound to other hosts. Correct the URL, or set the variable again with this host.",
+      "Una variable está vinculada a otros hosts. Corrige la URL o vuelve a definirla con este host.",
+      "某个变量已绑定到其他主机。请更正 URL，或用此主机重新设置该变量。",
+    ],
+    csp: [
+      "Add {origin} to connect-src in this page's Content-Security-Policy, or use a relay on this page's origin.",
+      "Añade {origin} a connect-src en la Content-Security-Policy de esta página, o usa un relé en su mismo origen.",
+      "请把 {origin} 加入此页面内容安全策略（CSP）的 connect-src，或使用同源中继。",
+    ],
+    declined: ["Nothing was sent.", "No se envió nada.", "未发送任何内容。"],
+    disabled: ["Enable the server first.", "Activa antes el servidor.", "请先启用该服务器。"],
+    foreign_endpoint: [
+      "The server must name an endpoint on its own origin.",
+      "El servidor debe indicar un punto de acceso en su propio origen.",
+      "服务器必须给出与自身同源的端点。",
+    ],
+    held: [
+      "Review the changed tool and accept it.",
+      "Revisa la herramienta modificada y acéptala.",
+      "请查看该工具的变更并接受。",
+    ],
+    hidden_session: [
+      "Connect through a relay, or have the server send this header.",
+      "Conéctate por un relé o haz que el servidor envíe esta cabecera.",
+      "请通过中继连接，或让服务器返回以下响应头。",
+    ],
+    mixed_content: [
+      "An https page cannot use plain http. Enter the server's https address, or use a relay.",
+      "Una página https no puede usar http. Escribe la dirección https del servidor o usa un relé.",
+      "https 页面不能访问 http 地址。请填写服务器的 https 地址，或使用中继。",
+    ],
+    popup_blocked: [
+      "Allow popups here, then sign in again.",
+      "Permite las ventanas emergentes y vuelve a iniciar sesión.",
+      "请允许此页面弹出窗口，然后重新登录。",
+    ],
+    redirect: [
+      "The server redirects. Enter its final address.",
+      "El servidor redirige. Escribe su dirección final.",
+      "服务器发生了重定向。请填写最终地址。",
+    ],
+    scheme: [
+      "Enter an address that starts with https://.",
+      "Escribe una dirección que empiece por https://.",
+      "请填写以 https:// 开头的地址。",
+    ],
+    tool: ["Refresh the tools.", "Actualiza las herramientas.", "请刷新工具列表。"],
+    userinfo: [
+      "Put the user name and password in an Authorization header.",
+      "Pon el usuario y la contraseña en una cabecera Authorization.",
+      "请把用户名和密码放入 Authorization 请求头。",
+    ],
+  } as const),
+);

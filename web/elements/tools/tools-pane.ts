@@ -1,0 +1,130 @@
+import "./runner.js";
+import { type CSSResultGroup, css, html, nothing } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { Wrench } from "lucide";
+import type { PolicyChanges, Rule, Tool, ToolChange } from "../../types.js";
+import { Browser } from "../browse/browser.js";
+import { introduction } from "../browse/content.js";
+import { jsonBlock } from "../kit/code.js";
+import { define } from "../kit/element.js";
+import { failureNotice, warningNotices } from "../kit/explain.js";
+import { badge, notice, options, skeleton, type Tone, textOf, toggle, typed, type View } from "../kit/parts.js";
+import { toolBadges } from "../kit/status.js";
+import type { Catalog, Model } from "../model.js";
+import { tools as text } from "../text/tools.js";
+import { difference, differenceStyles } from "./difference.js";
+
+const rules: readonly Rule[] = ["allow", "ask", "deny"];
+const hints: readonly (readonly ["readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint", Tone])[] = [
+  ["readOnlyHint", "success"],
+  ["destructiveHint", "danger"],
+  ["idempotentHint", "neutral"],
+  ["openWorldHint", "neutral"],
+];
+const maxWarnings: number = 3;
+
+class ToolsPane extends Browser {
+  static override styles: CSSResultGroup = [
+    Browser.styles,
+    differenceStyles,
+    css`
+      .notices { padding: 8px clamp(12px, 4cqi, 24px); border-bottom: 1px solid var(--_border); }
+      .notices:not(:has(*)) { display: none; }
+      .hints { gap: 6px; }
+      .hints select { margin-left: auto; }
+      .schemas { padding-top: 12px; border-top: 1px solid var(--_border); }
+    `,
+  ];
+
+  protected override render(): View {
+    const { model, serverId = "", locale } = this;
+    const catalog = model?.catalog(serverId);
+    if (!model || !catalog) return skeleton(locale);
+    return html`${this.#policyBar(model, serverId)}
+      <div class="notices stack tight">
+        ${failureNotice(locale, this.failure)}${this.#changes(catalog)}${warningNotices(catalog.warnings.slice(0, maxWarnings))}
+      </div>
+      ${this.split({
+        icon: Wrench,
+        text: { title: text.tools, search: text.search, choose: text.chooseTool, none: text.none },
+        // Changed tools come first, so that none is missed in a long list.
+        items: catalog.tools.toSorted(
+          (a, b) => Number(catalog.changed.has(b.name)) - Number(catalog.changed.has(a.name)),
+        ),
+        row: (tool) => ({
+          key: tool.name,
+          title: tool.name,
+          detail: textOf(tool.description),
+          badges: () => toolBadges(locale, model, tool),
+        }),
+        searched: ({ title }) => title,
+        detail: (tool) => this.#detail(model, tool, catalog.changed.get(tool.name)),
+      })}`;
+  }
+
+  #policyBar(model: Model, serverId: string): View {
+    const policy = model.policy(serverId);
+    const choices = rules.map((rule) => [rule, this.t(text[rule])] as const);
+    return html`<div class="bar row wrap">
+      <label class="row small">
+        <span class="muted">${this.t(text.serverPolicy)}</span>
+        <select class="compact" ?disabled=${!this.canAdminister}
+          @change=${(event: Event) => this.#setPolicy({ default: typed(event) as Rule })}>${options(choices, policy?.default ?? "allow")}</select>
+      </label>
+      <label class="row small">
+        ${toggle(this.t(text.hold), policy?.holdChanged ?? false, (holdChanged) => this.#setPolicy({ holdChanged }), !this.canAdminister)}
+        <span class="muted">${this.t(text.hold)}</span>
+      </label>
+    </div>`;
+  }
+
+  #changes({ changed }: Catalog): View {
+    if (changed.size === 0) return nothing;
+    const accept = html`<button class="small" @click=${() => this.#accept([...changed.values()])}>${this.t(text.acceptAll)}</button>`;
+    return notice("warning", this.t(text.changeCount, { count: changed.size }), this.canWrite ? accept : nothing);
+  }
+
+  #detail(model: Model, tool: Tool, change: ToolChange | undefined): View {
+    const { locale } = this;
+    const schema = (name: "inputSchema" | "outputSchema"): View =>
+      tool[name] &&
+      html`<details class="fold"><summary>${this.t(text[name])}</summary>${jsonBlock(locale, tool[name])}</details>`;
+    return html`${introduction(tool, tool.name)}
+      <div class="row wrap hints">
+        ${hints.map(([hint, tone]) => (tool.annotations?.[hint] === true ? badge(tone, this.t(text[hint])) : nothing))}
+        ${this.#ownRule(model, tool)}
+      </div>
+      ${change && this.#review(tool, change)}
+      ${this.readonly ? nothing : html`<mcp-runner .workspace=${this.workspace} .serverId=${tool.serverId} .tool=${tool}></mcp-runner>`}
+      <div class="stack tight schemas">${schema("inputSchema")}${schema("outputSchema")}</div>`;
+  }
+
+  #ownRule(model: Model, tool: Tool): View {
+    const inherited = this.t(text.inherit, { rule: this.t(text[model.policy(tool.serverId)?.default ?? "allow"]) });
+    const choices = [["", inherited] as const, ...rules.map((rule) => [rule, this.t(text[rule])] as const)];
+    const choose = (event: Event): unknown =>
+      this.#setPolicy({ tools: { [tool.name]: (typed(event) as Rule | "") || null } });
+    return html`<select class="compact" aria-label=${this.t(text.toolPolicy)} title=${this.t(text.toolPolicy)}
+      ?disabled=${!this.canAdminister} @change=${choose}>${options(choices, model.ownRule(tool) ?? "")}</select>`;
+  }
+
+  #review(tool: Tool, change: ToolChange): View {
+    const accept = html`<button class="small" @click=${() => this.#accept([change])}>${this.t(text.accept)}</button>`;
+    return [
+      notice("warning", this.t(change.held ? text.heldHelp : text.changedHelp), this.canWrite ? accept : nothing),
+      guard([this.locale, tool, change.digest], () => difference(this.locale, tool, change)),
+    ];
+  }
+
+  async #setPolicy(changes: PolicyChanges): Promise<void> {
+    await this.change((workspace) => workspace.setPolicy(this.serverId ?? "", changes));
+    await this.model?.discover(this.serverId);
+  }
+
+  /** Names what was shown, so that a tool that has changed yet again is not accepted unseen. */
+  async #accept(changes: ToolChange[]): Promise<void> {
+    await this.change((workspace) => workspace.acceptTools(this.serverId ?? "", changes));
+    await this.model?.discover(this.serverId);
+  }
+}
+define("mcp-tools-pane", ToolsPane);
