@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { test } from "node:test";
+import axe from "axe-core";
+import { assertFields, closing, textOf } from "../support/fixtures.mjs";
+import { listen, serveSite } from "../support/http.mjs";
+import { chromiumSession } from "../support/in-page.mjs";
+import { startEverything } from "../support/processes.mjs";
+import { until } from "../support/wait.mjs";
+import { startWorker, workerSession } from "../worker/support.mjs";
+import { clients, connectAgent, keyRoute, post } from "./clients.mjs";
+import { homeWith } from "./command.mjs";
+
+const suite = workerSession();
+const session = chromiumSession();
+
+async function startSetup(t, worker) {
+  const home = await homeWith(t);
+  const command = home.start(["setup", "claude", "--url", worker.origin]);
+  const [, link, code] = await until(() => /(http:\S+).* code (\S+)\n/s.exec(command.stderr));
+  return { home, command, link, code };
+}
+
+async function newPage(t, options) {
+  return closing(t, await session.browser.newContext(options)).newPage();
+}
+
+async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run());
+  assert.deepEqual(
+    violations.filter(({ impact }) => ["serious", "critical"].includes(impact)),
+    [],
+  );
+}
+
+test("from the setup command to a revoked key", async (t) => {
+  const { worker } = suite;
+  const everything = closing(t, await startEverything());
+  const workspace = closing(t, await worker.open());
+  await workspace.addServer({ name: "Everything", url: everything.url });
+  const { home, command, link, code } = await startSetup(t, worker);
+
+  const page = await newPage(t);
+  await page.goto(link);
+  await page.getByLabel("Your access token").fill(await worker.token(workspace.id));
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.getByText(code).waitFor();
+  await page.getByText("mcpwasm setup (Claude Code on").waitFor();
+  await assertAccessible(page);
+  await page.getByLabel("Access").selectOption("write");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByText("Go back to your terminal").waitFor();
+  assertFields(await command.finished, { status: 0 });
+
+  const entry = JSON.parse(await home.read(".claude.json")).mcpServers.TradingGoose;
+  for (const version of Object.keys(clients)) {
+    const agent = await connectAgent(t, version, entry);
+    const names = await agent.names();
+    assert.ok(names.includes("add_server"));
+    const result = await agent.call(
+      names.find((name) => name.startsWith("get-sum_")),
+      { a: 2, b: 40 },
+    );
+    assert.equal(textOf(result), "The sum of 2 and 40 is 42.");
+    const [logged] = (await workspace.listAudit()).entries;
+    assertFields(logged, { id: result._meta["mcpwasm/auditId"], user: "ada", tool: "get-sum", outcome: "ok" });
+  }
+
+  const { keys } = await keyRoute(worker, workspace.id, "GET");
+  await keyRoute(worker, workspace.id, `DELETE /${keys[0].id}`);
+  assert.equal((await post(entry)).status, 401);
+
+  await page.goto(`${link}#token=${await worker.token(workspace.id)}`);
+  await page.getByText("This code is unknown or was used").waitFor();
+});
+
+test("a host signs a reader in, who is offered no more than read, and cancels", async (t) => {
+  const host = await listen(async (request, response) => {
+    const back = new URL(request.url, host.origin).searchParams.get("return_to");
+    response
+      .writeHead(303, { location: `${back}#token=${await worker.token(randomUUID(), { access: "read" })}` })
+      .end();
+  });
+  closing(t, host);
+  const worker = closing(t, await startWorker({ vars: { SIGN_IN_URL: `${host.origin}/sign-in` } }));
+  const { command, link } = await startSetup(t, worker);
+  const page = await newPage(t, { locale: "zh-CN" });
+  await page.goto(link);
+  await page.getByRole("button", { name: "批准" }).waitFor();
+  assert.equal(page.url(), link);
+  assert.deepEqual(
+    (await page.getByLabel("权限").locator("option").allTextContents()).map((text) => text.trim()),
+    ["只读"],
+  );
+  await page.getByRole("button", { name: "取消" }).click();
+  await page.getByText("未创建任何密钥").waitFor();
+  assertFields(await command.finished, { status: 1, stderr: /cancelled/ });
+});
+
+test("the approval page cannot be framed", async (t) => {
+  const files = { "/": `<iframe src="${suite.worker.origin}/mcp/authorize?status=approved"></iframe>` };
+  const site = closing(t, await serveSite({ files }));
+  const page = await newPage(t);
+  const refused = page.waitForEvent("requestfailed");
+  await page.goto(site.origin);
+  assert.match((await refused).failure().errorText, /BLOCKED_BY_RESPONSE/);
+});
