@@ -1,7 +1,8 @@
 // @ts-check
-import { copyFile, mkdir } from "node:fs/promises";
+import { copyFile } from "node:fs/promises";
 import { bundle, goWasm } from "./builders.mjs";
 import { declarations } from "./declarations.mjs";
+import { dashboard, elements, react } from "./interface.mjs";
 
 /**
  * What `make build` does, in order. `make build ONLY="index wasm"` runs the named steps alone.
@@ -18,6 +19,9 @@ export const steps = {
     await copyFile("web/oauth/callback.html", "dist/oauth/callback.html");
   },
   remote: () => bundle("web/remote/index.ts", "dist/remote.js"),
+  elements,
+  react,
+  dashboard,
   // Outside dist/, since the Worker is deployed and not part of the package.
   async worker() {
     goWasm("./worker", "build/worker/worker.wasm");
@@ -26,7 +30,6 @@ export const steps = {
       conditions: ["workerd"],
       minify: false,
     });
-    await mkdir("dist/dashboard", { recursive: true });
   },
 
   types: declarations,

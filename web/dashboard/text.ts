@@ -1,0 +1,25 @@
+import type { Message } from "../elements/kit/language.js";
+
+export const dashboard = {
+  agentTools: ["Agent tools", "Herramientas del agente", "智能体工具"],
+  agentToolsIntro: [
+    "Choose tools as an Agent block would, and see what the model is given.",
+    "Elige herramientas como en un bloque Agent y mira lo que recibe el modelo.",
+    "像在 Agent 模块中一样选择工具，并查看模型会得到什么。",
+  ],
+  browser: ["This browser", "Este navegador", "此浏览器"],
+  given: ["What the model is given", "Lo que recibe el modelo", "模型得到的内容"],
+  language: ["Language", "Idioma", "语言"],
+  place: ["Where the workspace is kept", "Dónde se guarda el espacio de trabajo", "工作区的保存位置"],
+  sections: ["Sections", "Secciones", "栏目"],
+  shared: ["Shared", "Compartido", "共享"],
+  signInHelp: [
+    "Ask whoever runs this Worker for a token. It is kept until this tab closes.",
+    "Pide un token a quien administre este Worker. Se conserva hasta cerrar esta pestaña.",
+    "请向此 Worker 的管理者索取令牌。令牌仅保留到此标签页关闭为止。",
+  ],
+  signInTitle: ["Open a shared workspace", "Abrir un espacio compartido", "打开共享工作区"],
+  theme: ["Switch between light and dark", "Cambiar entre claro y oscuro", "切换浅色和深色"],
+  token: ["Access token", "Token de acceso", "访问令牌"],
+  workspaceId: ["Workspace id", "Id del espacio de trabajo", "工作区 ID"],
+} satisfies Record<string, Message>;
