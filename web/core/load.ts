@@ -27,14 +27,27 @@ async function compileAt(address: string): Promise<WebAssembly.Module> {
   if (files && !/^(https?|data|blob):/.test(address)) {
     return WebAssembly.compile(await files.readFile(address.startsWith("file:") ? new URL(address) : address));
   }
-  const response = await fetch(address);
-  const type = response.headers.get("content-type") ?? "";
-  if (!response.ok) throw new Error(`the server answered HTTP ${response.status}.`);
-  if (type.startsWith("text/html")) throw new Error("the server answered with an HTML page, not WebAssembly.");
+  let response = await download(address);
   // Streaming compiles during the download, but insists on this exact type.
-  return type === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
+  if (response.headers.get("content-type") === "application/wasm") {
+    try {
+      return await WebAssembly.compileStreaming(response);
+    } catch {
+      // A host may label its fallback page by the URL's ending. Only the bytes tell.
+      response = await download(address);
+    }
+  }
+  const bytes = await response.arrayBuffer();
+  if (/^\s*</.test(new TextDecoder().decode(bytes.slice(0, 1024)))) {
+    throw new Error("the server answered with an HTML page, not WebAssembly.");
+  }
+  return WebAssembly.compile(bytes);
+}
+
+async function download(address: string): Promise<Response> {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`the server answered HTTP ${response.status}.`);
+  return response;
 }
 
 interface NodeGlobal {
