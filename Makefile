@@ -15,7 +15,7 @@ E2E ?= e2e/**/*.test.mjs
 ONLY ?=
 
 .NOTPARALLEL:
-.PHONY: build run token deploy test-deploy test test-go test-browser test-e2e test-conformance lint lint-go lint-web lint-loader size \
+.PHONY: build run token deploy test-deploy test test-go test-browser test-e2e test-conformance test-install lint lint-go lint-web lint-loader size \
 	format bench soak fuzz servers node deps clean
 
 build: deps
@@ -48,6 +48,10 @@ test-e2e: build servers
 
 test-conformance: build
 	node --test e2e/conformance/run.mjs
+
+# Needs the npm registry, Node 20 and port 8787. Narrow it: make test-install ONLY=wrangler
+test-install: deps servers
+	node --test $(if $(ONLY),--test-name-pattern='$(ONLY)') e2e/install/run.mjs
 
 lint: lint-go lint-web lint-loader
 

@@ -7,7 +7,7 @@ if (spawnSync("go", ["version"]).error) {
   console.error("Building mcpwasm needs Go 1.26 on PATH: https://go.dev/dl. Its tarball installs without Go.");
   process.exit(1);
 }
-// `npm pack` in a new clone. Standard output is for the tarball's name, and pack's flags are not meant for this.
+// `npm pack` in a new clone. Its flags reach this npm through the environment.
 if (!existsSync("node_modules/esbuild")) {
   execSync("npm ci --include=dev --ignore-scripts --no-dry-run --no-audit --no-fund", { stdio: ["ignore", 2, 2] });
 }

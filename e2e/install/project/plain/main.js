@@ -1,0 +1,3 @@
+import "./example.js";
+
+console.log("finished");
