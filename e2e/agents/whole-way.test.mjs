@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { test } from "node:test";
-import axe from "axe-core";
+import { assertAccessible } from "../support/accessibility.mjs";
 import { assertFields, closing, textOf } from "../support/fixtures.mjs";
 import { listen, serveSite } from "../support/http.mjs";
 import { chromiumSession } from "../support/in-page.mjs";
@@ -23,15 +23,6 @@ async function startSetup(t, worker) {
 
 async function newPage(t, options) {
   return closing(t, await session.browser.newContext(options)).newPage();
-}
-
-async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => globalThis.axe.run());
-  assert.deepEqual(
-    violations.filter(({ impact }) => ["serious", "critical"].includes(impact)),
-    [],
-  );
 }
 
 test("from the setup command to a revoked key", async (t) => {

@@ -16,6 +16,7 @@ class AgentPreview extends WorkspaceElement {
       .page { max-width: 1100px; gap: 24px; }
       .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); gap: 24px; }
       mcp-tool-picker { height: 520px; }
+      .code pre { max-height: 490px; }
     `,
   ];
 

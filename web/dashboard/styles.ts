@@ -12,10 +12,12 @@ export const dashboardStyles: CSSResult = css`
   nav a:hover { color: var(--_text); }
   nav a[aria-current="page"] { background: var(--_hover); color: var(--_text); }
   .looks { gap: 2px; }
-  .looks select { padding-inline: 4px; border-color: transparent; color: var(--_muted); }
+  .looks select { field-sizing: content; border-color: transparent; color: var(--_muted); }
   main { position: relative; flex: 1; min-height: 0; overflow-y: auto; }
   .servers { position: absolute; inset: 0; display: grid; grid-template: minmax(0, 1fr) / 280px minmax(0, 1fr); }
   mcp-server-list { border-right: 1px solid var(--_border); }
+  main > :is(mcp-variables, mcp-agent-keys, mcp-agent-preview) { max-width: 860px; margin: 12px auto; }
+  main > mcp-agent-preview:defined { max-width: 1100px; }
   .sign-in { max-width: 440px; margin: 10vh auto 0; padding: 20px; }
   @media (width < 900px) {
     header.row { flex-wrap: wrap; gap: 0 8px; padding-inline: 12px 8px; }
@@ -32,6 +34,6 @@ export const dashboardStyles: CSSResult = css`
     h1 span { position: absolute; clip-path: inset(50%); }
     h1.row { flex: 1 0 24px; }
     header .segments button, header .segments button:hover:enabled { padding: 0 6px; font-size: 12px; }
-    .looks select { width: 60px; font-size: 12px; }
+    .looks select { width: 52px; padding: 0 2px; background: none; font-size: 12px; text-align: center; }
   }
 `;

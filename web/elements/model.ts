@@ -29,6 +29,10 @@ export class Model {
   readonly #answered: Map<string, number> = new Map();
   readonly #stale: Set<string | undefined> = new Set();
   readonly #requested: Set<string> = new Set();
+  /** When the tools were last listed for anyone, as of our last look after a failure. */
+  readonly #retried: Map<string, string | undefined> = new Map();
+  /** The newest discovery that each server is part of. */
+  readonly #asked: Map<string, number> = new Map();
   #policies: Map<string, Policy> = new Map();
   #discoveries: number = 0;
   #loading: Promise<void> = Promise.resolve();
@@ -71,6 +75,10 @@ export class Model {
     return this.#catalogs.get(serverId);
   }
 
+  isDiscovering(serverId: string): boolean {
+    return (this.#asked.get(serverId) ?? 0) > (this.#answered.get(serverId) ?? 0);
+  }
+
   policy(serverId: string): Policy | undefined {
     return this.#policies.get(serverId);
   }
@@ -99,6 +107,7 @@ export class Model {
   async discover(serverId?: string, force: boolean = false): Promise<void> {
     const turn = ++this.#discoveries;
     const ids = serverId ? [serverId] : this.enabled.map((server) => server.id);
+    for (const id of ids) this.#asked.set(id, turn);
     let catalogOf: (id: string) => Catalog;
     try {
       catalogOf = split(await this.#workspace.discoverTools({ serverId, force, interactive: false }));
@@ -168,10 +177,14 @@ export class Model {
     }
     const all = this.#stale.has(undefined);
     if (all) void this.discover();
-    for (const { id, connectionStatus } of enabled.values()) {
+    for (const { id, connectionStatus, lastToolsRefresh } of enabled.values()) {
       // A discovery of all answers with its slowest server, so each one that has connected is also read alone, once.
       const ready = connectionStatus !== "disconnected" && !this.#catalogs.has(id) && !this.#requested.has(id);
-      if (!ready && !this.#stale.has(id)) continue;
+      // A test, a call or another member may have reached a server that failed us.
+      const failed = !!this.#catalogs.get(id)?.failure;
+      const recovered = failed && connectionStatus === "connected" && this.#retried.get(id) !== lastToolsRefresh;
+      if (!ready && !recovered && !this.#stale.has(id)) continue;
+      if (recovered) this.#retried.set(id, lastToolsRefresh);
       this.#requested.add(id);
       void this.discover(id);
     }

@@ -26,7 +26,9 @@ export const editorStyles: CSSResult = css`
     .minor { width: 32px; padding: 0; }
   }
   @container (width < 440px) {
-    .toolbar { flex: 1; gap: 4px; }
+    .toolbar:has(.test) { flex: 1 0 100%; gap: 4px; }
+    .identity { flex-basis: 0; }
+    .times > :not(:first-child) { display: none; }
     .toolbar > :is(.test, .primary) { flex: 1 1 auto; min-width: 0; padding: 0 8px; }
     .toolbar > .test svg { display: none; }
     [role="tablist"] { gap: 14px; }

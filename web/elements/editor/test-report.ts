@@ -39,7 +39,7 @@ export function testReport(locale: Locale, report: TestReport): View {
       ${iconButton(X, locale.text(result ? common.dismiss : common.cancel), report.dismiss, "small")}
     </header>
     ${result && [steps(locale, result), result.success ? facts(result) : fix(locale, result, report)]}
-    ${result?.warnings.length ? html`<div class="stack tight">${warningNotices(result.warnings)}</div>` : nothing}
+    ${result?.warnings.length ? html`<div class="stack tight">${warningNotices(locale, result.warnings)}</div>` : nothing}
   </section>`;
 }
 

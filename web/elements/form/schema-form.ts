@@ -31,7 +31,6 @@ export class SchemaForm extends BaseElement {
       .item > .grow > .field > .help, .help:empty, .items:not(:has(*)) { display: none; }
       .choices { gap: 6px 16px; }
       .type { font: 11px var(--_mono); }
-      textarea:not(.mono) { resize: none; }
     `,
   ];
 

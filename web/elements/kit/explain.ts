@@ -2,7 +2,7 @@ import { html, nothing } from "lit";
 import { CircleAlert } from "lucide";
 import type { Warning } from "../../types.js";
 import type { Failure } from "../failure.js";
-import { causeHints, explanations, mayHaveRun } from "../text/errors.js";
+import { causeHints, explanations, mayHaveRun, warningSummaries } from "../text/errors.js";
 import { codeBlock } from "./code.js";
 import type { Locale } from "./language.js";
 import { icon, notice, textOf, type View } from "./parts.js";
@@ -32,6 +32,9 @@ export function failureNotice(locale: Locale, failure: Failure | undefined, acti
   </div>`;
 }
 
-export function warningNotices(warnings: readonly Warning[] = []): View {
-  return warnings.map(({ message }) => notice("warning", html`<span lang="en">${message}</span>`));
+export function warningNotices(locale: Locale, warnings: readonly Warning[] = []): View {
+  return warnings.map(({ code, message }) => {
+    const summary = locale.tag === "en" ? undefined : warningSummaries.get(code);
+    return notice("warning", html`${summary && html`${locale.text(summary)}<br />`}<span lang="en">${message}</span>`);
+  });
 }

@@ -18,7 +18,8 @@ export interface Status {
 export function statusOf(model: Model, server: Server): Status {
   if (!isEnabled(server)) return { tone: "neutral", label: common.disabled };
   const catalog = model.catalog(server.id);
-  if (!catalog) return { tone: "neutral", label: common.connecting };
+  const edited = server.connectionStatus === "disconnected" && model.isDiscovering(server.id);
+  if (!catalog || edited) return { tone: "neutral", label: common.connecting };
   if (catalog.failure) return failed(catalog.failure.code);
   if (server.connectionStatus === "error") return failed(server.lastErrorCode);
   return { tone: "success", label: common.connected, toolCount: catalog.tools.length };

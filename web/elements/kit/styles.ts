@@ -105,8 +105,14 @@ const controls: CSSResult = css`
   :is(input, select, textarea):user-invalid { border-color: var(--_danger); }
   ::placeholder { color: var(--_muted); opacity: 0.8; }
   textarea { display: block; max-height: 22em; resize: vertical; field-sizing: content; }
+  @supports (field-sizing: content) { textarea[rows="1"] { resize: none; } }
   textarea.tall { min-height: 10em; }
-  select { height: 34px; text-overflow: ellipsis; }
+  select, select:disabled {
+    height: 34px; padding-right: 28px; appearance: none; text-overflow: ellipsis;
+    background-image:
+      linear-gradient(45deg, transparent 50%, var(--_muted) 50%), linear-gradient(135deg, var(--_muted) 50%, transparent 50%);
+    background-position: right 15px center, right 11px center; background-size: 4px 4px; background-repeat: no-repeat;
+  }
   select.compact { width: auto; max-width: 100%; height: 32px; min-height: 0; padding-block: 0; font-size: 13px; }
   input[type="checkbox"] { flex: none; width: 16px; min-height: 16px; margin: 0; accent-color: var(--_accent); }
   input[role="switch"] {
@@ -140,7 +146,7 @@ const controls: CSSResult = css`
   details.fold[open] > summary { margin-bottom: 8px; }
   progress { width: 100%; height: 14px; accent-color: var(--_accent); }
   @media (forced-colors: active) {
-    input[role="switch"] { appearance: auto; }
+    input[role="switch"], select { appearance: auto; }
     [aria-pressed="true"], [aria-selected="true"], [aria-current="true"] { text-decoration: underline; }
   }
 `;

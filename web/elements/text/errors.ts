@@ -190,3 +190,28 @@ export const causeHints: ReadonlyMap<string, Message> = new Map<string, Message>
     ],
   } as const),
 );
+
+export const warningSummaries: ReadonlyMap<string, Message> = new Map<string, Message>(
+  Object.entries({
+    cors_headers: [
+      "The server's CORS rules refuse a header.",
+      "Las reglas CORS del servidor rechazan una cabecera.",
+      "服务器的 CORS 规则拒绝了某个请求头。",
+    ],
+    invalid_tool: [
+      "A malformed tool was left out.",
+      "Se omitió una herramienta mal formada.",
+      "已忽略一个格式有误的工具。",
+    ],
+    missing_variable: ["A variable has no value.", "Una variable no tiene valor.", "有变量尚未设置。"],
+    output_mismatch: [
+      "The result does not fit its schema.",
+      "El resultado no cumple su esquema.",
+      "结果不符合其模式。",
+    ],
+    repeated_cursor: ["The list may be incomplete.", "Puede que la lista esté incompleta.", "列表可能不完整。"],
+    schema_unchecked: ["The schema could not be checked.", "No se pudo comprobar el esquema.", "无法校验该模式。"],
+    storage: ["Something could not be stored.", "Algo no se pudo guardar.", "部分内容未能保存。"],
+    tool_changed: ["The tool has changed.", "La herramienta ha cambiado.", "此工具已变更。"],
+  } as const),
+);

@@ -5,8 +5,9 @@ import { keyed } from "lit/directives/keyed.js";
 import { Play, Square } from "lucide";
 import type { Json, Tool, ToolResult } from "../../types.js";
 import { contentBlock, several } from "../browse/content.js";
+import { member, parseExactly } from "../form/schema.js";
 import type { SchemaForm } from "../form/schema-form.js";
-import { copyButton, jsonBlock } from "../kit/code.js";
+import { copyButton, jsonBlock, maxShown, pretty } from "../kit/code.js";
 import { define, ServerElement } from "../kit/element.js";
 import { failureNotice, warningNotices } from "../kit/explain.js";
 import { badge, icon, segments, type View } from "../kit/parts.js";
@@ -86,7 +87,7 @@ class Runner extends ServerElement {
         <div class="row wrap grow" role="status">${result && verdict}<span class="muted small">${this.locale.duration(ms)}</span></div>
         ${result && segments(this.t(text.result), modes, this.raw, choose)}
       </div>
-      ${failureNotice(this.locale, failure)}${warningNotices(result?.warnings)}
+      ${failureNotice(this.locale, failure)}${warningNotices(this.locale, result?.warnings)}
       ${result && (this.raw ? jsonBlock(this.locale, result) : this.#content(result))}
       ${auditId && html`<div class="row muted small audit">${this.t(text.auditId)}<code class="clip">${auditId}</code>${copyButton(auditId)}</div>`}`;
   }
@@ -94,11 +95,13 @@ class Runner extends ServerElement {
   #content({ content, structuredContent }: ToolResult): View {
     const structured = structuredContent !== undefined;
     if (content.length === 0 && !structured) return html`<p class="muted">${this.t(text.noContent)}</p>`;
+    // Servers repeat structured content as text, for older clients.
+    const repeats = (block: unknown): boolean => structured && sameJson(member(block, "text"), structuredContent);
     return [
       structured
         ? html`<div class="stack tight"><h4>${this.t(text.structured)}</h4>${jsonBlock(this.locale, structuredContent)}</div>`
         : nothing,
-      several(this.locale, content, (block) => contentBlock(this, block)),
+      several(this.locale, content, (block) => (repeats(block) ? nothing : contentBlock(this, block))),
     ];
   }
 
@@ -124,3 +127,11 @@ class Runner extends ServerElement {
   }
 }
 define("mcp-runner", Runner);
+
+function sameJson(text: unknown, value: unknown): boolean {
+  try {
+    return typeof text === "string" && text.length <= maxShown && pretty(parseExactly(text)) === pretty(value);
+  } catch {
+    return false;
+  }
+}

@@ -42,7 +42,7 @@ class ToolsPane extends Browser {
     if (!model || !catalog) return skeleton(locale);
     return html`${this.#policyBar(model, serverId)}
       <div class="notices stack tight">
-        ${failureNotice(locale, this.failure)}${this.#changes(catalog)}${warningNotices(catalog.warnings.slice(0, maxWarnings))}
+        ${failureNotice(locale, this.failure)}${this.#changes(catalog)}${warningNotices(locale, catalog.warnings.slice(0, maxWarnings))}
       </div>
       ${this.split({
         icon: Wrench,
