@@ -15,9 +15,10 @@ const root = fileURLToPath(new URL("..", import.meta.url));
  * @param {string} [options.assets] Replaces the dashboard's folder.
  * @param {string} [options.main] A file that replaces the entry, and may import it as "./index.js".
  * @param {(line: string) => void} [options.log]
+ * @param {number} [options.inspectorPort] For the DevTools protocol; 0 picks a free one.
  * @param {import("miniflare").V4WorkerOptions["outboundService"]} [options.outbound] Stands in for the network.
  */
-export async function startWorkerd({ vars, state, port = 0, assets, main, log = console.log, outbound }) {
+export async function startWorkerd({ vars, state, port = 0, assets, main, log = console.log, outbound, inspectorPort }) {
   const overrides = assets ? { assets: { directory: assets } } : {};
   const { workerOptions } = unstable_getMiniflareWorkerOptions(join(root, "wrangler.jsonc"), undefined, { overrides });
   const built = join(root, "build/worker");
@@ -33,6 +34,7 @@ export async function startWorkerd({ vars, state, port = 0, assets, main, log = 
       host: "127.0.0.1",
       port,
       cf: false,
+      inspectorPort,
       bindings: vars,
       outboundService: outbound,
       resourcePersistencePath: state,
