@@ -18,9 +18,20 @@ const root = fileURLToPath(new URL("..", import.meta.url));
  * @param {number} [options.inspectorPort] For the DevTools protocol; 0 picks a free one.
  * @param {import("miniflare").V4WorkerOptions["outboundService"]} [options.outbound] Stands in for the network.
  */
-export async function startWorkerd({ vars, state, port = 0, assets, main, log = console.log, outbound, inspectorPort }) {
+export async function startWorkerd({
+  vars,
+  state,
+  port = 0,
+  assets,
+  main,
+  log = console.log,
+  outbound,
+  inspectorPort,
+}) {
   const overrides = assets ? { assets: { directory: assets } } : {};
-  const { workerOptions } = unstable_getMiniflareWorkerOptions(join(root, "wrangler.jsonc"), undefined, { overrides });
+  // Naming a file, even a missing one, keeps wrangler from reading .dev.vars.
+  const reading = { overrides, envFiles: ["none"] };
+  const { workerOptions } = unstable_getMiniflareWorkerOptions(join(root, "wrangler.jsonc"), undefined, reading);
   const built = join(root, "build/worker");
   /** @type {{ type: "ESModule" | "CompiledWasm", path: string }[]} */
   const modules = [

@@ -56,7 +56,7 @@ export function memberOf({ user, workspaces, expires }: Identity, workspaceId: s
   return { user, access, expires };
 }
 
-function bearerOf({ headers }: Request): string | undefined {
+export function bearerOf({ headers }: Request): string | undefined {
   return (
     headers.get("authorization")?.match(/^Bearer +(\S+)$/i)?.[1] ??
     listSetting(headers.get("sec-websocket-protocol") ?? "")
@@ -87,7 +87,10 @@ function verifier(env: Env): (token: string) => Promise<JWTPayload> {
 }
 
 function explain(cause: unknown): never {
-  if (cause instanceof errors.JWTExpired) throw httpError(401, "unauthorized", "The token has expired.");
+  if (cause instanceof errors.JWTExpired) {
+    const details = { expiredMs: Date.now() - Number(cause.payload.exp) * 1000 };
+    throw new McpError({ code: "unauthorized", message: "The token has expired.", status: 401, details });
+  }
   const aboutKeySet: string[] = [errors.JOSEError.code, errors.JWKSTimeout.code, errors.JWKSInvalid.code];
   if (cause instanceof errors.JOSEError && !aboutKeySet.includes(cause.code)) {
     throw httpError(401, "unauthorized", `The token is not valid: ${cause.message}.`);

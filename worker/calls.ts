@@ -3,9 +3,11 @@ import { McpError, messageOf } from "../web/core/error.js";
 import { errorText, frame, type ReplyHead, repeatable } from "../web/remote/wire.js";
 import type { Json } from "../web/types.js";
 import type { Member } from "./auth.js";
-import { Call, reply } from "./call.js";
-import { httpError, parseFrame, requireId } from "./http.js";
+import { parseFrame } from "./body.js";
+import { Call } from "./call.js";
+import { httpError, requireId } from "./http.js";
 import type { Ledger } from "./ledger.js";
+import { reply } from "./listener.js";
 import type { RateLimit } from "./rate-limit.js";
 import { Recent } from "./recent.js";
 

@@ -67,6 +67,13 @@ export class Engine {
     return this.#use(size, ({ instance, binding }) => instance.run(() => binding.handleRequest(request), effectful));
   }
 
+  /** Throws the 429 if arguments of this size would be turned away now. */
+  checkRoom(size: number): void {
+    if (size <= smallArguments || this.#argumentSize + size <= argumentBudget) return;
+    const message = "The workspace is busy with other large requests.";
+    throw new McpError({ code: "rate_limited", message, status: 429, retryAfterMs: 1_000 });
+  }
+
   /** Listening starts no instance: without one, nothing happens. */
   #listen(number: number, subscription: Subscription): void {
     const { user, events } = subscription;
@@ -78,10 +85,7 @@ export class Engine {
   }
 
   async #use<Result>(size: number, work: (program: Program) => Promise<Result>): Promise<Result> {
-    if (size > smallArguments && this.#argumentSize + size > argumentBudget) {
-      const message = "The workspace is busy with other large requests.";
-      throw new McpError({ code: "rate_limited", message, status: 429, retryAfterMs: 1_000 });
-    }
+    this.checkRoom(size);
     this.#running++;
     this.#argumentSize += size;
     try {

@@ -2,7 +2,8 @@ import type { Backend } from "../web/core/backend.js";
 import { type PollReply, type SocketMessage, socketProtocol } from "../web/remote/wire.js";
 import type { Json, WorkspaceEvents } from "../web/types.js";
 import type { Member } from "./auth.js";
-import { httpError, parseFrame, requireId } from "./http.js";
+import { parseFrame } from "./body.js";
+import { httpError, requireId } from "./http.js";
 
 const eventNames: readonly (keyof WorkspaceEvents)[] = ["servers", "tools", "audit", "traffic", "log"];
 const listenersPerUser: number = 64;

@@ -1,8 +1,6 @@
 import { McpError, messageOf } from "../web/core/error.js";
-import { type Refusal, unframe } from "../web/remote/wire.js";
-import type { ErrorCode, Json } from "../web/types.js";
-import { maxMessageBytes } from "./env.js";
-import { MeteredReader } from "./in-flight.js";
+import type { Refusal } from "../web/remote/wire.js";
+import type { ErrorCode } from "../web/types.js";
 
 export function httpError(status: number, code: ErrorCode, message: string, hint?: string): McpError {
   return new McpError({ code, message, status, ...(hint && { hint }) });
@@ -14,6 +12,7 @@ export function refuse(cause: unknown): Response {
   const refusal: Refusal = { ...fields, success: false, error: cause instanceof McpError ? cause.message : internal };
   const headers = new Headers();
   if (status === 401) headers.set("www-authenticate", "Bearer");
+  if (status === 405) headers.set("allow", String(fields.details?.allow));
   if (fields.retryAfterMs) headers.set("retry-after", String(Math.ceil(fields.retryAfterMs / 1000)));
   return Response.json(refusal, { status, headers });
 }
@@ -26,38 +25,12 @@ function unexpected(cause: unknown): McpError {
 }
 
 export function requireMethod(request: Request, method: string): void {
-  if (request.method !== method) throw httpError(405, "http", `This route takes ${method}.`);
+  if (request.method === method) return;
+  throw new McpError({ code: "http", message: `This route takes ${method}.`, status: 405, details: { allow: method } });
 }
 
-/** Refuses a body that is declared, or has been found, to be past `limit`. */
-export function checkSize(size: number, limit: number): void {
-  if (size > limit) throw httpError(413, "limit_exceeded", `The request's body exceeds ${limit} bytes.`);
-}
-
-export async function readText({ body, headers }: Request, limit: number = maxMessageBytes): Promise<string> {
-  checkSize(Number(headers.get("content-length")), limit);
-  if (!body) return "";
-  const reader = new MeteredReader(body);
-  const decoder = new TextDecoder();
-  let text: string = "";
-  let size: number = 0;
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    size += chunk.value.length;
-    if (size > limit) void reader.cancel();
-    checkSize(size, limit);
-    text += decoder.decode(chunk.value, { stream: true });
-  }
-  return text + decoder.decode();
-}
-
-export function parseFrame(text: string): [head: Json, payload: string] {
-  try {
-    const [head, payload] = unframe(text);
-    if (head instanceof Object) return [head as Json, payload];
-  } catch {
-    // Refused below.
-  }
-  throw httpError(400, "protocol", "The body is not what mcpwasm/remote sends.");
+export function noSuchRoute(): McpError {
+  return httpError(404, "not_found", "There is no such route.");
 }
 
 export function requireId(id: unknown, name: string = "The id"): string {

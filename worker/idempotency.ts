@@ -1,7 +1,6 @@
 import { httpError, requireId } from "./http.js";
 import { replyBody } from "./in-flight.js";
 import type { Ledger } from "./ledger.js";
-import type { RateLimit } from "./rate-limit.js";
 import { Recent } from "./recent.js";
 
 export interface Outcome {
@@ -20,17 +19,18 @@ export class Idempotency {
   readonly #running = new Map<string, Attempt>();
   readonly #ended = new Recent<Attempt>();
   readonly #ledger: Ledger;
-  readonly #rateLimit: RateLimit;
+  readonly #admit: (user: string, size: number) => void;
 
-  constructor(ledger: Ledger, rateLimit: RateLimit) {
+  /** `admit` throws to refuse a new request, whose key then stays unused. */
+  constructor(ledger: Ledger, admit: (user: string, size: number) => void) {
     this.#ledger = ledger;
-    this.#rateLimit = rateLimit;
+    this.#admit = admit;
   }
 
   async run(user: string, request: Request, body: string, dispatch: () => Promise<Outcome>): Promise<Response> {
     const id: string | null = request.method === "GET" ? null : request.headers.get("idempotency-key");
     if (id === null) {
-      this.#rateLimit.take(user);
+      this.#admit(user, body.length);
       return respond(await dispatch());
     }
     const key: string = JSON.stringify([user, requireId(id, "Idempotency-Key"), "rest"]);
@@ -39,7 +39,7 @@ export class Idempotency {
     if (earlier?.content === content) return respond(await earlier.outcome);
     if (earlier) throw httpError(422, "conflict", "This Idempotency-Key was used for a different request.");
     this.#ledger.refuseRepeat(key);
-    this.#rateLimit.take(user);
+    this.#admit(user, body.length);
     this.#ledger.record(key);
 
     const attempt: Attempt = { content, outcome: dispatch() };

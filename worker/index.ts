@@ -1,5 +1,5 @@
 import type { Env } from "./env.js";
-import { httpError, refuse } from "./http.js";
+import { noSuchRoute, refuse } from "./http.js";
 import { checkOrigin, preflight, withApiHeaders } from "./origins.js";
 import { routes } from "./routes.js";
 
@@ -14,7 +14,7 @@ export default {
     try {
       origin = checkOrigin(request, url, env);
       const route = routes.find(([prefix]) => url.pathname.startsWith(prefix))?.[1];
-      if (!route) throw httpError(404, "not_found", "There is no such route.");
+      if (!route) throw noSuchRoute();
       return withApiHeaders(request.method === "OPTIONS" ? preflight(request) : await route(request, env, url), origin);
     } catch (cause) {
       return withApiHeaders(refuse(cause), origin);

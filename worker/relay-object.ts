@@ -29,9 +29,9 @@ export class RelayObject extends DurableObject<Env> {
   }
 
   async #checkUrl(url: string): Promise<void> {
-    this.#program ??= startProgram(this.env);
+    const start = (): Promise<Program> => startProgram(this.env);
+    this.#program = this.#program?.then((program) => (program.instance.crash ? start() : program), start) ?? start();
     const { instance } = await this.#program;
-    if (instance.crash) this.#program = undefined;
     const refusal: string | undefined = await instance.run(async (core) => core.checkUrl(url));
     if (refusal) throw new McpError({ ...JSON.parse(refusal), status: 403 });
   }

@@ -1,7 +1,8 @@
 import { McpError, messageOf } from "../web/core/error.js";
 import { authenticate } from "./auth.js";
+import { boundedBody } from "./body.js";
 import type { Env } from "./env.js";
-import { checkSize, httpError, requireId, requireMethod } from "./http.js";
+import { httpError, requireId, requireMethod } from "./http.js";
 
 // fetchtransport/relay.go is the other side of this envelope.
 
@@ -27,7 +28,7 @@ export async function relay(request: Request, env: Env): Promise<Response> {
   }
   const id: string = requireId(target.get("id"));
   const headers: Headers = forwardedHeaders(request);
-  const body = method === "POST" ? boundedBody(request) : null;
+  const body = method === "POST" ? boundedBody(request, maxBodyBytes) : null;
 
   const refusal: string | undefined = await env.RELAYS.getByName(user).admit(id, method, url);
   if (refusal) throw new McpError(JSON.parse(refusal));
@@ -71,22 +72,6 @@ async function pass(
     clearInterval(heartbeat);
     await writer.abort(cause).catch(() => {});
   }
-}
-
-function boundedBody({ body, headers }: Request): ReadableStream<Uint8Array> | null {
-  const declared: string | null = headers.get("content-length");
-  checkSize(Number(declared), maxBodyBytes);
-  if (declared !== null || !body) return body;
-  let size: number = 0;
-  return body.pipeThrough(
-    new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, controller): void {
-        size += chunk.length;
-        checkSize(size, maxBodyBytes);
-        controller.enqueue(chunk);
-      },
-    }),
-  );
 }
 
 /** Only what the envelope names is sent on, never a header of the request to the relay. */

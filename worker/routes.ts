@@ -1,18 +1,19 @@
 import { APPROVAL_PAGE_PATH, KEYS_PATH } from "../web/copilot/wire.js";
-import { authenticate, type Member, memberOf } from "./auth.js";
-import { approvalPage, approvalRoute } from "./copilot/approval-routes.js";
-import { endpointRoute, keysRoute } from "./copilot/routes.js";
+import { approvalPage } from "./copilot/approval-page.js";
+import { approvalRoute } from "./copilot/approval-routes.js";
+import { endpointRoute } from "./copilot/endpoint-route.js";
+import { keysRoute } from "./copilot/key-routes.js";
 import type { Env } from "./env.js";
-import { httpError, readText, requireId, requireMethod } from "./http.js";
 import { relay } from "./relay.js";
+import { remoteRoute, studioRoute } from "./workspace-routes.js";
 
 /** A route refuses by throwing an McpError that has a status. */
 export type Route = (request: Request, env: Env, url: URL) => Response | Promise<Response>;
 
 /** By the start of the path. Static assets are served before any of these. */
 export const routes: [prefix: string, route: Route][] = [
-  ["/api/workspaces/", remote],
-  ["/api/mcp/", studio],
+  ["/api/workspaces/", remoteRoute],
+  ["/api/mcp/", studioRoute],
   ["/api/copilot/", endpointRoute],
   ["/api/auth/mcp/", approvalRoute],
   [KEYS_PATH, keysRoute],
@@ -20,63 +21,3 @@ export const routes: [prefix: string, route: Route][] = [
   ["/relay", relay],
   ["/config.json", (_request, _env, url) => Response.json({ shared: { url: url.origin, id: "default" } })],
 ];
-
-/** Hands a request to a workspace's object, which trusts `member`. Of the caller's headers only `headers` go along. */
-export function forward(
-  env: Env,
-  workspaceId: string,
-  member: Member,
-  path: string,
-  init: RequestInit,
-): Promise<Response> {
-  const headers = new Headers(init.headers);
-  headers.set("member", encodeURIComponent(JSON.stringify(member)));
-  return env.WORKSPACES.getByName(workspaceId).fetch(`https://workspace${path}`, { ...init, headers });
-}
-
-async function remote(request: Request, env: Env, url: URL): Promise<Response> {
-  const identity = await authenticate(request, env);
-  const [, encodedId = "", action] =
-    /^\/api\/workspaces\/([^/]+)\/(open|invoke|answer|cancel|poll|events)$/.exec(url.pathname) ?? [];
-  if (!action) throw httpError(404, "not_found", "There is no such route.");
-  const workspaceId: string = requireId(new URLSearchParams(`id=${encodedId}`).get("id"), "A workspace's id");
-  const member: Member = memberOf(identity, workspaceId);
-  if (action === "events") return forward(env, workspaceId, member, "/events", { headers: picked(request, "upgrade") });
-  requireMethod(request, "POST");
-  return forward(env, workspaceId, member, `/${action}`, { method: "POST", body: await readText(request) });
-}
-
-async function studio(request: Request, env: Env, url: URL): Promise<Response> {
-  const identity = await authenticate(request, env);
-  const { method } = request;
-  const body: string = method === "GET" || method === "HEAD" ? "" : await readText(request);
-  const named: unknown = url.searchParams.get("workspaceId") || workspaceIdIn(body);
-  if (!named) throw httpError(400, "invalid_arguments", "workspaceId is required, in the query or the body.");
-  const workspaceId: string = requireId(named, "workspaceId");
-  const init: RequestInit = { method, body: body || null, headers: picked(request, "idempotency-key") };
-  const response: Response = await forward(
-    env,
-    workspaceId,
-    memberOf(identity, workspaceId),
-    url.pathname + url.search,
-    init,
-  );
-  // Chromium answers a 408 by sending the POST again unseen, and only an Idempotency-Key would stop that copy.
-  const resent: boolean = request.headers.has("origin") && !request.headers.has("idempotency-key");
-  return response.status === 408 && resent
-    ? new Response(response.body, { status: 504, headers: response.headers })
-    : response;
-}
-
-function workspaceIdIn(body: string): unknown {
-  try {
-    return JSON.parse(body || "{}")?.workspaceId;
-  } catch {
-    throw httpError(400, "invalid_arguments", "The request's body is not valid JSON.");
-  }
-}
-
-function picked({ headers }: Request, name: string): Record<string, string> {
-  const value: string | null = headers.get(name);
-  return value === null ? {} : { [name]: value };
-}

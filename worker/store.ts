@@ -7,8 +7,14 @@ import { migrate } from "./schema.js";
 const schema: readonly string[] = [
   `CREATE TABLE entries (key TEXT PRIMARY KEY, version TEXT NOT NULL, value TEXT NOT NULL, sealed INTEGER NOT NULL)
      WITHOUT ROWID;
+   CREATE TABLE entry_parts (key TEXT NOT NULL REFERENCES entries ON DELETE CASCADE, position INTEGER NOT NULL,
+     bytes BLOB NOT NULL, PRIMARY KEY (key, position));
    CREATE TABLE key_check (sealed TEXT NOT NULL)`,
 ];
+
+/** A row holds 2 MB at most. A value that could be larger is left empty in `entries` and kept in `entry_parts`. */
+const partBytes: number = 1_500_000;
+const maxBytesPerCharacter: number = 3;
 
 type Row = { key: string; version: string; value: string; sealed: number };
 
@@ -69,12 +75,30 @@ export class SqliteStore implements Store {
     const apply = (): void => {
       for (const { key, version, value, secret } of writes) {
         if (value === null) sql.exec("DELETE FROM entries WHERE key = ?", key);
-        else sql.exec("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", key, version, value, secret ? 1 : 0);
+        else this.#put({ key, version, value, sealed: secret ? 1 : 0 });
       }
     };
-    if (writes.length > 1) this.#storage.transactionSync(apply);
+    if (writes.length > 1 || writes.some(({ value }) => value && needsParts(value)))
+      this.#storage.transactionSync(apply);
     else apply();
     return true;
+  }
+
+  /** Replacing a row deletes its earlier parts. */
+  #put({ key, version, value, sealed }: Row): void {
+    const { sql } = this.#storage;
+    sql.exec(
+      "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)",
+      key,
+      version,
+      needsParts(value) ? "" : value,
+      sealed,
+    );
+    if (!needsParts(value)) return;
+    const bytes: Uint8Array = new TextEncoder().encode(value);
+    for (let start = 0; start < bytes.length; start += partBytes) {
+      sql.exec("INSERT INTO entry_parts VALUES (?, ?, ?)", key, start, bytes.subarray(start, start + partBytes));
+    }
   }
 
   async trim(prefix: string, keep: number): Promise<void> {
@@ -88,8 +112,20 @@ export class SqliteStore implements Store {
   }
 
   async #entry({ key, version, value, sealed }: Row): Promise<Entry> {
-    return { key, version, value: sealed ? await unseal(this.#key, key, value) : value };
+    const whole: string = value || this.#joinParts(key);
+    return { key, version, value: sealed ? await unseal(this.#key, key, whole) : whole };
   }
+
+  #joinParts(key: string): string {
+    const query = "SELECT bytes FROM entry_parts WHERE key = ? ORDER BY position";
+    const decoder = new TextDecoder();
+    const parts = this.#storage.sql.exec<{ bytes: ArrayBuffer }>(query, key);
+    return Array.from(parts, ({ bytes }) => decoder.decode(bytes, { stream: true })).join("");
+  }
+}
+
+function needsParts(value: string): boolean {
+  return value.length * maxBytesPerCharacter > partBytes;
 }
 
 async function deriveKey(secret: string, workspaceId: string): Promise<CryptoKey> {

@@ -1,10 +1,9 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Abilities, Backend } from "../web/core/backend.js";
 import type { Store } from "../web/core/store.js";
 import type { Member } from "./auth.js";
 import { Calls } from "./calls.js";
 import { Copilot } from "./copilot/service.js";
-import { type Caller, Engine } from "./engine.js";
+import { Engine } from "./engine.js";
 import { type Env, numberSetting } from "./env.js";
 import { Events } from "./events.js";
 import { refuse } from "./http.js";
@@ -23,30 +22,25 @@ interface Services {
 
 /** One workspace: its Go instance, connections, cache and database. The entry has verified whoever gets here. */
 export class WorkspaceObject extends DurableObject<Env> {
-  protected readonly workspaceId: string = this.ctx.id.name ?? "";
-  readonly #engine = new Engine(this.workspaceId, this.env, async () => (await this.services()).store);
-  readonly #events = new Events(this.ctx, (member) => this.backend(member));
+  readonly #workspaceId: string = this.ctx.id.name ?? "";
+  readonly #engine = new Engine(this.#workspaceId, this.env, async () => (await this.#opened()).store);
+  readonly #events = new Events(this.ctx, (member) => this.#engine.backend(member, { elicit: false, approve: false }));
   #services: Promise<Services> | undefined;
 
-  /** Runs operations and hears events as `caller`, who is trusted. `createWorkspace` makes a Workspace of it. */
-  protected backend(caller: Caller, abilities: Abilities = { elicit: false, approve: false }): Backend {
-    return this.#engine.backend(caller, abilities);
-  }
-
   /** Rejects, with the reason, when the settings or the database cannot be used. */
-  protected services(): Promise<Services> {
+  #opened(): Promise<Services> {
     this.#services ??= this.#open();
     return this.#services;
   }
 
-  /** Takes what `forward` in routes.ts sends. */
+  /** Takes what `forward` in workspace-routes.ts sends. */
   override async fetch(request: Request): Promise<Response> {
     try {
       if (request.url.startsWith("https://workspace/copilot/"))
-        return await (await this.services()).copilot.fetch(request);
+        return await (await this.#opened()).copilot.fetch(request);
       const member: Member = JSON.parse(decodeURIComponent(request.headers.get("member") ?? ""));
       const body: string = await request.text();
-      const { calls, idempotency, rateLimit } = await this.services();
+      const { calls, idempotency, rateLimit } = await this.#opened();
       switch (new URL(request.url).pathname) {
         case "/invoke":
           return await calls.invoke(member, body);
@@ -89,11 +83,15 @@ export class WorkspaceObject extends DurableObject<Env> {
 
   async #open(): Promise<Services> {
     const rateLimit = new RateLimit(numberSetting(this.env, "RATE_LIMIT"));
-    const store: Store = await SqliteStore.open(this.ctx.storage, this.workspaceId, this.env.ENCRYPTION_KEY);
+    const store: Store = await SqliteStore.open(this.ctx.storage, this.#workspaceId, this.env.ENCRYPTION_KEY);
     const ledger = new Ledger(this.ctx.storage);
-    const calls = new Calls(ledger, rateLimit, (member, abilities) => this.backend(member, abilities));
+    const calls = new Calls(ledger, rateLimit, (member, abilities) => this.#engine.backend(member, abilities));
     const copilot = new Copilot(this.ctx, rateLimit, this.#engine);
-    return { store, rateLimit, calls, copilot, idempotency: new Idempotency(ledger, rateLimit) };
+    const idempotency = new Idempotency(ledger, (user, size) => {
+      rateLimit.take(user);
+      this.#engine.checkRoom(size);
+    });
+    return { store, rateLimit, calls, copilot, idempotency };
   }
 
   async #studio({ url, method, headers }: Request, body: string): Promise<Outcome> {

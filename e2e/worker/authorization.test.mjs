@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { openRemoteWorkspace } from "../../dist/remote.js";
 import { mintToken } from "../../scripts/development.mjs";
+import { allowing, startProtected } from "../agents/issuer.mjs";
 import { assertFields, closing, collect, failure } from "../support/fixtures.mjs";
 import { serveSite } from "../support/http.mjs";
 import { startScripted } from "../support/scripted.mjs";
@@ -97,6 +98,21 @@ describe("authorization", () => {
     assert.doesNotMatch(JSON.stringify([seen, outcomes, traffic, suite.worker.logs]), /team-secret|ada-secret/);
   });
 
+  test("a member's OAuth token serves nobody else, and does not follow an edited URL", async (t) => {
+    const { server, issuer } = await startProtected(t);
+    const other = closing(t, await startScripted());
+    const ada = closing(t, await suite.worker.open({ oauth: allowing }));
+    const bob = closing(t, await suite.worker.open({ id: ada.id, user: "bob", access: "write" }));
+    const { id } = await ada.addServer({ name: "Broker", url: server.url });
+    await ada.callTool(id, "quote");
+    assertFields(await failure(bob.callTool(id, "quote")), { code: "unauthorized" });
+    assertFields(await bob.discoverTools(), { totalCount: 0 });
+
+    await bob.updateServer(id, { url: other.url });
+    await ada.callTool(id, "echo");
+    assert.ok(!JSON.stringify(other.requests.map(({ headers }) => headers)).includes(issuer.access));
+  });
+
   test("only listed origins may call from a page", async () => {
     const headers = bearer(await suite.worker.token("desk"));
     for (const origin of ["https://studio.example", "http://localhost:3000", suite.worker.origin]) {
@@ -123,6 +139,7 @@ describe("authorization", () => {
     const { origin } = suite.worker;
     assert.equal((await (await fetch(`${origin}/config.json`)).json()).shared.token, undefined);
     assert.doesNotMatch(readFileSync("build/worker/index.js", "utf8"), /SignJWT|setProtectedHeader/);
+    assert.equal((await fetch(`${origin}/mcp`, { method: "POST" })).status, 404);
     assert.match(await (await fetch(origin)).text(), /<!doctype html>/i);
   });
 });

@@ -108,6 +108,17 @@ describe("the connection to the Worker", { concurrency: 4 }, () => {
     });
   }
 
+  test("a token that expires while a call is on its way leaves it open whether the tool ran", async (t) => {
+    const { workspace, id } = await behindProxy(t);
+    let token = () => suite.worker.token(workspace.id);
+    const options = { url: suite.worker.origin, id: workspace.id, token: () => token() };
+    const late = closing(t, await openRemoteWorkspace(options));
+    token = () => suite.worker.token(workspace.id, { expires: 1 });
+    assertFields(await failure(late.callTool(id, "echo")), { code: "unauthorized", mayHaveRun: false });
+    token = async () => sleep(2_100, await suite.worker.token(workspace.id, { expires: "2s" }));
+    assertFields(await failure(late.callTool(id, "echo")), { code: "unauthorized", mayHaveRun: true });
+  });
+
   test("events stop when the token expires", async (t) => {
     const other = closing(t, await suite.worker.open());
     await other.listServers();

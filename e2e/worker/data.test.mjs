@@ -2,16 +2,30 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { describe, test } from "node:test";
-import { assertFields, closing, collect, echoed, failure, textOf } from "../support/fixtures.mjs";
-import { startScripted, textResult } from "../support/scripted.mjs";
+import { test } from "node:test";
+import { keyRoute } from "../agents/clients.mjs";
+import { allowing, startProtected } from "../agents/issuer.mjs";
+import { assertFields, closing, failure } from "../support/fixtures.mjs";
+import { startScripted, tool } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
-import { startWorker, workerSession } from "./support.mjs";
+import { startWorker } from "./support.mjs";
 
 const filesOf = ({ state }) =>
   readdirSync(state, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
+
+/** Works on the database of the Worker's only workspace, between a stop and a start. */
+async function withDatabase(worker, work) {
+  await worker.stop();
+  const database = new DatabaseSync(
+    filesOf(worker).find((file) => /WorkspaceObject.*[0-9a-f]{64}\.sqlite$/.test(file)),
+  );
+  const result = work(database);
+  database.close();
+  await worker.start();
+  return result;
+}
 
 test("everything survives a restart, encrypted; a wrong key or a newer schema changes nothing", async (t) => {
   const [worker, server] = [closing(t, await startWorker()), closing(t, await startScripted())];
@@ -21,35 +35,80 @@ test("everything survives a restart, encrypted; a wrong key or a newer schema ch
   const { id } = await workspace.addServer({ name: "Broker", url: server.url, headers });
   await workspace.setPolicy(id, { tools: { sell: "deny" } });
   const { auditId } = await workspace.callTool(id, "echo", { note: "argument-secret" });
+  const { server: guarded, issuer } = await startProtected(t);
+  const signedIn = await workspace.addServer({ name: "Guarded", url: guarded.url });
+  await closing(t, await worker.open({ id: workspace.id, oauth: allowing })).signIn(signedIn.id);
   await worker.stop();
   const stored = filesOf(worker)
     .map((file) => readFileSync(file, "latin1"))
     .join();
   assert.ok(stored.includes(auditId));
   assert.doesNotMatch(stored + worker.logs, /(variable|literal|argument)-secret/);
+  for (const token of [issuer.access, issuer.refresh]) assert.ok(!(stored + worker.logs).includes(token));
 
   await worker.start({ ENCRYPTION_KEY: "another key" });
   for (const refused of [worker.open({ id: workspace.id }), workspace.setServers([])].map(failure)) {
     assertFields(await refused, { code: "storage", message: /ENCRYPTION_KEY/ });
   }
 
-  const shiftSchema = async (by) => {
-    await worker.stop();
-    const database = new DatabaseSync(
-      filesOf(worker).find((file) => /WorkspaceObject.*[0-9a-f]{64}\.sqlite$/.test(file)),
-    );
-    database.exec(`UPDATE schema_versions SET version = version + ${by}`);
-    database.close();
-    await worker.start();
-  };
+  const shiftSchema = (by) =>
+    withDatabase(worker, (database) => database.exec(`UPDATE schema_versions SET version = version + ${by}`));
   await shiftSchema(1);
-  assertFields(await failure(workspace.listServers()), { code: "storage", message: /version 2/ });
+  assertFields(await failure(workspace.listServers()), { code: "storage", message: /Worker reads up to/ });
   await shiftSchema(-1);
 
-  assert.deepEqual((await workspace.listPolicies())[0].tools, { sell: "deny" });
+  assert.deepEqual((await workspace.listPolicies()).find(({ serverId }) => serverId === id).tools, { sell: "deny" });
   assertFields((await workspace.listAudit()).entries[0], { id: auditId, outcome: "ok" });
   await workspace.callTool(id, "echo");
   assertFields(server.received("tools/call")[1].headers, { "x-key": "variable-secret", "x-literal": "literal-secret" });
+  await workspace.callTool(signedIn.id, "quote");
+});
+
+test("a database of schema 1 and format 1 opens", async (t) => {
+  const server = closing(t, await startScripted({ era: "modern" }));
+  // The fixture's server is https://broker.example, and this function is the Worker's whole network.
+  const outbound = async (request) => {
+    const headers = [...request.headers].filter(([name]) => /^(x-|mcp-|accept$|content-type)/.test(name));
+    return fetch(server.url, { method: "POST", headers, body: await request.text() });
+  };
+  const worker = closing(t, await startWorker({ outbound }));
+  const workspace = closing(t, await worker.open({ id: "desk" }));
+  await withDatabase(worker, (database) => {
+    const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '_*'").all();
+    for (const { name } of tables) database.exec(`DROP TABLE ${name}`);
+    database.exec(readFileSync(join(import.meta.dirname, "testdata/workspace-1.sql"), "utf8"));
+  });
+
+  assertFields((await workspace.listServers())[0], { name: "Broker", connectionStatus: "connected", toolCount: 1 });
+  assertFields((await workspace.listAudit()).entries[0], { tool: "echo", outcome: "ok" });
+  assertFields((await keyRoute(worker, "desk", "GET")).keys[0], { name: "Laptop", access: "write" });
+  assertFields(await failure(workspace.callTool("broker", "sell")), { code: "denied" });
+  server.tools = [tool("echo", { description: "Changed" })];
+  assertFields((await workspace.discoverTools()).changed[0], { name: "echo" });
+  await workspace.callTool("broker", "echo");
+  assertFields(server.received("tools/call")[0].headers, { "x-key": "variable-secret", "x-literal": "literal-secret" });
+});
+
+// Local workerd takes larger rows than Cloudflare does, so the test measures them.
+test("a value past the 2 MB of a row is stored in parts, which go when it is replaced", async (t) => {
+  const description = "价📈".repeat(500_000);
+  const server = closing(t, await startScripted({ tools: [tool("echo", { description })] }));
+  const worker = closing(t, await startWorker());
+  const workspace = closing(t, await worker.open());
+  const { id } = await workspace.addServer({ name: "Broker", url: server.url });
+  assertFields(await workspace.discoverTools(), { totalCount: 1 });
+  const rows =
+    "SELECT length(CAST(value AS BLOB)) AS size FROM entries UNION ALL SELECT length(bytes) FROM entry_parts";
+  const measure = (database) =>
+    database.prepare(`SELECT max(size) AS largest, sum(size) AS total FROM (${rows})`).get();
+  const { largest, total } = await withDatabase(worker, measure);
+  assert.ok(largest < 2e6 && total > 3.5e6, `rows of up to ${largest} bytes, ${total} in all`);
+
+  assertFields(await workspace.discoverTools(), { totalCount: 1, changed: [] });
+  server.tools = [tool("echo")];
+  assert.equal((await workspace.discoverTools({ force: true })).changed.length, 1);
+  await workspace.acceptTools(id);
+  assert.ok((await withDatabase(worker, measure)).total < 10_000);
 });
 
 test("killed amid writes and a call, it keeps what it acknowledged and runs nothing again", async (t) => {
@@ -86,76 +145,4 @@ test("killed amid writes and a call, it keeps what it acknowledged and runs noth
   assertFields(await cutOff, { mayHaveRun: true });
   assert.equal(server.count("tools/call"), 1);
   assertFields((await workspace.listAudit()).entries[0], { tool: "echo", outcome: "started" });
-});
-
-describe("the Go instance", () => {
-  const suite = workerSession({ main: "e2e/worker/instrumented.mjs", vars: { IDLE_SECONDS: "2" } });
-  const instances = () => suite.worker.instances();
-
-  async function connect(t, server) {
-    const workspace = closing(t, await suite.worker.open());
-    const { id } = await workspace.addServer({ name: "Broker", url: server.url });
-    return { workspace, id, call: (args) => workspace.callTool(id, "echo", args) };
-  }
-
-  test("is one per workspace, and concurrent calls do not cross", async (t) => {
-    const server = closing(t, await startScripted({ reply: "sse" }));
-    const desks = await Promise.all([1, 2, 3].map(() => connect(t, server)));
-    const numbers = Array.from({ length: 60 }, (_, n) => n);
-    const results = await Promise.all(numbers.map((n) => desks[n % 3].call({ n })));
-    assert.deepEqual(
-      results.map((result) => echoed(result).n),
-      numbers,
-    );
-    assert.deepEqual([server.count("tools/call"), (await instances()).length], [60, 3]);
-  });
-
-  test("is replaced after a crash, and events go on", async (t) => {
-    const server = closing(t, await startScripted());
-    const { workspace, id, call } = await connect(t, server);
-    const audit = collect(workspace, "audit");
-    server.script["tools/call"] = (call) => call.send(200, {}, { "X-Crash": "1", "Content-Length": "2" });
-    assertFields(await failure(call()), { code: "internal", mayHaveRun: true });
-    const execute = () => suite.worker.rest(workspace.id, "POST /tools/execute", { serverId: id, toolName: "echo" });
-    assertFields(await execute(), { status: 500, code: "internal", mayHaveRun: true });
-    delete server.script["tools/call"];
-    const { auditId } = await call();
-    await until(() => audit.some((entry) => entry.id === auditId && entry.outcome === "ok"));
-    assert.equal(server.count("tools/call"), 3);
-  });
-
-  test("lets its idle object hibernate, with a socket open, and nothing is lost", async (t) => {
-    const server = closing(t, await startScripted({ era: "sse" }));
-    const { workspace, call } = await connect(t, server);
-    const [audit, servers] = [collect(workspace, "audit"), collect(workspace, "servers")];
-    await call();
-    await until(() => server.listeners.size === 0);
-    const before = (await instances()).length;
-    await suite.worker.evict(workspace.id);
-    const { auditId } = await call();
-    await until(() => audit.some((entry) => entry.id === auditId));
-    assert.equal((await instances()).length, before + 1);
-    assert.deepEqual(
-      servers.filter(({ serverId }) => !serverId),
-      [],
-      "the socket was dropped",
-    );
-  });
-
-  test("passes many large replies at once in bounded memory, and refuses a larger one", async (t) => {
-    const reply = (call) => call.result(textResult("x".repeat(call.params.arguments.size)));
-    const server = closing(t, await startScripted({ script: { "tools/call": reply } }));
-    const before = (await instances()).length;
-    const { call } = await connect(t, server);
-    const sizes = Array.from({ length: 24 }, (_, n) => 3_000_000 + n);
-    const results = await Promise.all(sizes.map((size) => call({ size })));
-    assert.deepEqual(
-      results.map((result) => textOf(result).length),
-      sizes,
-    );
-    const largest = Math.max(...(await instances()).slice(before));
-    assert.ok(largest < 64 << 20, `the instance grew to ${largest} bytes, for 72 MB of replies`);
-    assertFields(await failure(call({ size: 5 << 20 })), { code: "limit_exceeded", mayHaveRun: true });
-    assert.equal(textOf(await call({ size: 1 })), "x");
-  });
 });

@@ -68,6 +68,18 @@ test("the URL policy holds for the relay, its redirects and the workspace", asyn
   assert.equal(fetched.length, 1);
 });
 
+test("the relay knows an id after a restart, and limits a user's rate", async (t) => {
+  const server = closing(t, await startScripted());
+  const worker = closing(t, await startWorker({ vars: { RATE_LIMIT: "1" } }));
+  const send = (id) => relay(worker, server.url, { id, body: "{}" });
+  await (await send("first")).arrayBuffer();
+  const limited = await send("second");
+  assert.deepEqual([limited.status, limited.headers.has("retry-after")], [429, true]);
+  await worker.start();
+  assertFields(await (await send("first")).json(), { code: "connection_lost", mayHaveRun: true });
+  assert.equal(server.requests.length, 1);
+});
+
 describe("the relay", () => {
   const suite = workerSession();
   const session = chromiumSession();
@@ -104,6 +116,10 @@ describe("the relay", () => {
     assertFields(head.headers, { "mcp-session-id": "s", "set-cookie": undefined });
     assert.deepEqual([head.status, body.join("")], [401, "<script>"]);
     assert.equal((await relay(suite.worker, target.origin, { method: "PUT" })).status, 400);
+    const wrongMethod = await fetch(`${suite.worker.origin}/relay`, {
+      headers: { authorization: `Bearer ${await suite.worker.token("desk")}` },
+    });
+    assert.deepEqual([wrongMethod.status, wrongMethod.headers.get("allow")], [405, "POST"]);
   });
 
   test("streams both ways", async (t) => {
@@ -197,5 +213,16 @@ describe("the relay", () => {
     );
     assert.match(textOf(result), /order-2/);
     assert.deepEqual([fetches, shared.copies, server.count("tools/call")], [2, 2, 2]);
+
+    const keyed = cutFirstCopy("order-3");
+    const reply = await page.evaluate(async ({ url, id, token }) => {
+      const headers = { authorization: `Bearer ${token}`, "idempotency-key": "third" };
+      const send = async (route, init) => (await fetch(`${url}/api/mcp/${route}?workspaceId=${id}`, init)).json();
+      const serverId = (await send("servers", { headers })).data.servers[0].id;
+      const body = JSON.stringify({ serverId, toolName: "echo", arguments: { order: "order-3" } });
+      return send("tools/execute", { method: "POST", headers, body });
+    }, options);
+    assert.match(textOf(reply.data.output), /order-3/);
+    assert.deepEqual([fetches, keyed.copies, server.count("tools/call")], [3, 2, 3]);
   });
 });

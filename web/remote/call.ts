@@ -1,7 +1,16 @@
 import type { Abilities, Exchange } from "../core/backend.js";
 import { type ErrorFields, McpError, messageOf } from "../core/error.js";
 import { type Client, pause, randomId } from "./client.js";
-import { type AnswerHead, errorText, frame, heartbeatMs, type ReplyHead, repeatable, unframe } from "./wire.js";
+import {
+  type AnswerHead,
+  errorText,
+  frame,
+  heartbeatMs,
+  type InvokeHead,
+  type ReplyHead,
+  repeatable,
+  unframe,
+} from "./wire.js";
 
 const rejoinDelaysMs: readonly number[] = [100, 500, 1_500];
 const silenceMs: number = 6 * heartbeatMs;
@@ -24,7 +33,7 @@ export class Call {
   constructor(client: Client, abilities: Abilities, operation: string, args: string, exchange: Exchange) {
     this.#client = client;
     this.#operation = operation;
-    this.#body = frame({ id: this.#id, operation, abilities }, args);
+    this.#body = frame({ id: this.#id, operation, abilities } satisfies InvokeHead, args);
     this.#exchange = exchange;
   }
 
@@ -64,7 +73,9 @@ export class Call {
       } catch (error) {
         if (!(error instanceof McpError)) throw error;
         const dropped: boolean = error.code === "network";
-        this.#sent ||= dropped;
+        // A browser's unseen first copy may have arrived while the token still held.
+        const expiredMeanwhile: boolean = Number(error.details?.expiredMs) <= Date.now() - started;
+        this.#sent ||= dropped || expiredMeanwhile;
         if (dropped && Date.now() - started > heartbeatMs && this.#operation === "watchResource") failures = 0;
         const delay: number | undefined = dropped ? rejoinDelaysMs[failures] : undefined;
         if (delay !== undefined) await pause(delay, this.#over.signal);

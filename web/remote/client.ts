@@ -1,6 +1,6 @@
 import { McpError, messageOf } from "../core/error.js";
 import type { Token } from "../types.js";
-import { type Refusal, socketProtocol, socketTokenPrefix } from "./wire.js";
+import { errorOf, type Refusal, socketProtocol, socketTokenPrefix } from "./wire.js";
 
 /** Authorized requests to one workspace on the Worker. */
 export class Client {
@@ -62,8 +62,7 @@ export class Client {
   async #refusal(response: Response): Promise<McpError> {
     const refusal = (await response.json().catch(() => undefined)) as Refusal | undefined;
     if (refusal?.success !== false || typeof refusal.code !== "string") return this.notAWorker(response.status);
-    const { success: _, error, ...fields } = refusal;
-    return new McpError({ ...fields, message: error, status: response.status });
+    return errorOf(refusal, response.status);
   }
 }
 

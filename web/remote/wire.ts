@@ -1,6 +1,6 @@
 // What `mcpwasm/remote` and the Worker say to each other under /api/workspaces/{id}.
 import type { Abilities } from "../core/backend.js";
-import type { ErrorFields } from "../core/error.js";
+import { type ErrorFields, McpError } from "../core/error.js";
 
 export const heartbeatMs: number = 5_000;
 
@@ -56,6 +56,10 @@ export interface PollReply {
 
 /** Studio's envelope of a failure, with the other fields of McpError. */
 export type Refusal = Omit<ErrorFields, "message"> & { success: false; error: string };
+
+export function errorOf({ success: _, error, ...fields }: Refusal, status: number): McpError {
+  return new McpError({ ...fields, message: error, status });
+}
 
 /** One line: a head, a tab, and JSON that passes through unparsed. A line break in JSON is only ever white space. */
 export function frame(head: object, payload: string = ""): string {

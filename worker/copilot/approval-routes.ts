@@ -1,12 +1,12 @@
 import { APPROVAL_PAGE_PATH } from "../../web/copilot/wire.js";
 import type { Json } from "../../web/types.js";
 import { authenticate, type Identity, memberOf } from "../auth.js";
-import { type Env, misconfigured } from "../env.js";
-import { httpError, readText, requireId, requireMethod } from "../http.js";
+import { maxFormBytes, readObject, readText } from "../body.js";
+import type { Env } from "../env.js";
+import { httpError, noSuchRoute, requireId, requireMethod } from "../http.js";
 import type { ApprovalCommand, Decision } from "./approvals.js";
 import { requireKeyStorage } from "./key-text.js";
 import { readTerms } from "./keys.js";
-import { maxFormBytes, readObject } from "./routes.js";
 
 /** /api/auth/mcp/: start and poll are public; request and authorize are the approval page's. */
 export async function approvalRoute(request: Request, env: Env, url: URL): Promise<Response> {
@@ -35,7 +35,7 @@ export async function approvalRoute(request: Request, env: Env, url: URL): Promi
       requireMethod(request, "POST");
       return authorize(request, env, address);
     default:
-      throw httpError(404, "not_found", "There is no such route.");
+      throw noSuchRoute();
   }
 }
 
@@ -88,39 +88,4 @@ function decisionIn(form: Record<string, string>, identity: Identity): Decision 
   const member = memberOf(identity, workspaceId);
   const { access, days } = readTerms(member, { ...form, name: "unnamed" });
   return { workspaceId, member, terms: { access, days } };
-}
-
-const pagePolicy: string = [
-  "default-src 'none'",
-  "script-src 'self'",
-  "connect-src 'self'",
-  "img-src data:",
-  "form-action 'self'",
-  "base-uri 'none'",
-  "frame-ancestors 'none'",
-].join("; ");
-
-export function approvalPage(request: Request, env: Env, url: URL): Response {
-  if (url.pathname !== APPROVAL_PAGE_PATH) throw httpError(404, "not_found", "There is no such route.");
-  requireMethod(request, "GET");
-  const signIn: URL | null = env.SIGN_IN_URL ? URL.parse(env.SIGN_IN_URL) : null;
-  if (env.SIGN_IN_URL && !/^https?:$/.test(signIn?.protocol ?? ""))
-    throw misconfigured("SIGN_IN_URL must be an http(s) URL.");
-  const page = `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<link rel="icon" href="data:,">
-<title>mcpwasm</title>
-<script type="module" src="${APPROVAL_PAGE_PATH}.js"></script>
-<mcp-approval sign-in="${encodeURIComponent(signIn?.href ?? "")}"></mcp-approval>
-</html>`;
-  const headers: Record<string, string> = {
-    "content-type": "text/html; charset=utf-8",
-    "content-security-policy": pagePolicy,
-    "x-frame-options": "DENY",
-    "referrer-policy": "same-origin",
-  };
-  return new Response(page, { headers });
 }

@@ -6,9 +6,9 @@ import type { Env } from "../env.js";
 import { httpError, refuse } from "../http.js";
 import { RateLimit } from "../rate-limit.js";
 import { migrate } from "../schema.js";
+import { commandKeys } from "./key-routes.js";
 import { composeKey, hashOf, randomSecret } from "./key-text.js";
 import type { KeyTerms } from "./keys.js";
-import { commandKeys } from "./service.js";
 
 const schema: readonly string[] = [
   `CREATE TABLE approvals (code TEXT PRIMARY KEY, verifier TEXT NOT NULL, client TEXT NOT NULL, address TEXT NOT NULL,

@@ -1,12 +1,12 @@
 import type { KeyInfo } from "../../web/copilot/wire.js";
 import type { Abilities, Backend } from "../../web/core/backend.js";
-import { McpError } from "../../web/core/error.js";
 import type { Access } from "../../web/types.js";
 import type { Member } from "../auth.js";
-import type { Env } from "../env.js";
-import { httpError, refuse } from "../http.js";
+import type { Caller } from "../engine.js";
+import { httpError } from "../http.js";
 import { RateLimit } from "../rate-limit.js";
 import type { Endpoint } from "./endpoint.js";
+import { refuseInJsonRpc } from "./endpoint-route.js";
 import { Keys, type KeyTerms } from "./keys.js";
 
 /** Every request that a workspace's object sends to a server names that object here, so that loops can be seen. */
@@ -16,36 +16,12 @@ const requestsPerMinute: number = 300;
 
 /** What the endpoint needs of the workspace's object. */
 export interface Host {
-  backend(caller: { user: string; access: Access }, abilities: Abilities): Backend;
+  backend(caller: Caller, abilities: Abilities): Backend;
   /** The level that each operation needs, from the table in Go. */
   levels(): Promise<Record<string, Access>>;
 }
 
-type KeyCommand = { do: "list" } | { do: "add"; hash: string; terms: KeyTerms } | { do: "revoke"; id: string };
-
-/** Resolves to the keys that the command listed, added or revoked. */
-export async function commandKeys(
-  env: Env,
-  workspaceId: string,
-  member: Member,
-  command: KeyCommand,
-): Promise<KeyInfo[]> {
-  const init: RequestInit = { method: "POST", body: JSON.stringify({ member, command }) };
-  const response: Response = await env.WORKSPACES.getByName(workspaceId).fetch("https://workspace/copilot/keys", init);
-  if (response.ok) return response.json();
-  const { code, error } = await response.json<Pick<McpError, "code"> & { error: string }>();
-  throw httpError(response.status, code, error);
-}
-
-/** Answers with a thrown error as Studio's endpoint does. */
-export async function refuseInJsonRpc(cause: unknown): Promise<Response> {
-  const refusal: Response = refuse(cause);
-  const { error: message } = await refusal.json<{ error: string }>();
-  const codes: Record<number, number> = { 401: -32001, 429: -32029 };
-  const code: number = (cause instanceof McpError && cause.rpcCode) || (codes[refusal.status] ?? -32000);
-  if (refusal.status === 405) refusal.headers.set("allow", "POST");
-  return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, refusal);
-}
+export type KeyCommand = { do: "list" } | { do: "add"; hash: string; terms: KeyTerms } | { do: "revoke"; id: string };
 
 /** The part of a workspace's object that serves coding agents. */
 export class Copilot {
