@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net/url"
+	"time"
 
 	"mcpwasm/mcp"
 )
@@ -35,6 +36,9 @@ type relayHead struct {
 	Hint         string   `json:"hint"`
 	MayHaveRun   bool     `json:"mayHaveRun"`
 	RetryAfterMs int64    `json:"retryAfterMs"`
+	Details      struct {
+		ExpiredMs *int64 `json:"expiredMs"` // How long ago the relay's token expired.
+	} `json:"details"`
 }
 
 // Relay returns a Fetcher that sends each request through the Worker's /relay, which next can reach.
@@ -42,6 +46,7 @@ type relayHead struct {
 // status and location. The relay's own refusals are errors, never responses, and carry the detail "relay".
 func Relay(next Fetcher, relayURL string, token func(context.Context) (string, error)) Fetcher {
 	return FetcherFunc(func(ctx context.Context, request *Request) (*Response, error) {
+		started := time.Now()
 		wrapped := wrapForRelay(request, relayURL)
 		if token != nil {
 			bearer, err := token(ctx)
@@ -70,6 +75,10 @@ func Relay(next Fetcher, relayURL string, token func(context.Context) (string, e
 		_ = response.Body.Close()
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
+		}
+		// A browser's unseen first copy may have arrived while the token still held.
+		if expiredMs, ok := refusal.Details["expiredMs"].(int64); ok {
+			refusal.MayHaveRun = expiredMs <= time.Since(started).Milliseconds()
 		}
 		return nil, refusal.With("relay", true)
 	})
@@ -154,8 +163,12 @@ func relayRefusal(status int, refusal relayHead) *mcp.Error {
 	switch {
 	case status == 401 || status == 403 && refusal.Code != mcp.CodeURLBlocked:
 		// Not "unauthorized", which would ask the person to sign in to the server.
-		return mcp.Errorf(mcp.CodeForbidden, "The relay refused this caller (HTTP %d). %s", status, refusal.Error).
+		failure := mcp.Errorf(mcp.CodeForbidden, "The relay refused this caller (HTTP %d). %s", status, refusal.Error).
 			WithHint("Give the relay a valid token, from an origin that its ALLOWED_ORIGINS lists.")
+		if refusal.Details.ExpiredMs != nil {
+			return failure.With("expiredMs", *refusal.Details.ExpiredMs)
+		}
+		return failure
 	case refusal.Code != "" && refusal.Error != "":
 		return &mcp.Error{
 			Code: refusal.Code, Message: "Relay: " + refusal.Error, Hint: refusal.Hint,

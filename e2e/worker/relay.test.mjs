@@ -6,7 +6,7 @@ import { listen } from "../support/http.mjs";
 import { chromiumSession, openerIn } from "../support/in-page.mjs";
 import { openInNode } from "../support/local.mjs";
 import { startScripted } from "../support/scripted.mjs";
-import { until } from "../support/wait.mjs";
+import { sleep, until } from "../support/wait.mjs";
 import { startProxy, startWorker, workerSession } from "./support.mjs";
 
 async function relay(worker, url, { id = randomUUID(), method = "POST", fields = {}, headers, ...init } = {}) {
@@ -144,6 +144,21 @@ describe("the relay", () => {
       error: /relay/,
     });
     assert.equal(server.requests.length, 0);
+  });
+
+  test("a token that expires while a call is on its way leaves it open whether the tool ran", async (t) => {
+    const server = closing(t, await startScripted({ era: "modern" }));
+    let token = () => suite.worker.token("desk");
+    const workspace = closing(
+      t,
+      await openInNode({ relay: { ...(await relayOf()), token: () => token(), mode: "always" } }),
+    );
+    const { id } = await workspace.addServer({ name: "Broker", url: server.url });
+    await workspace.discoverTools();
+    token = async () => sleep(2_100, await suite.worker.token("desk", { expires: "2s" }));
+    assertFields(await failure(workspace.callTool(id, "echo")), { code: "forbidden", mayHaveRun: true });
+    token = () => suite.worker.token("desk", { expires: 1 });
+    assertFields(await failure(workspace.callTool(id, "echo")), { code: "forbidden", mayHaveRun: false });
   });
 
   test("ten servers without CORS work in two tabs at once, and an abort reaches one", async (t) => {
