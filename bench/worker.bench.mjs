@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { echoed, textOf } from "../e2e/support/fixtures.mjs";
 import { startOfficial } from "../e2e/support/official.mjs";
-import { startScripted, textResult } from "../e2e/support/scripted.mjs";
+import { startScripted } from "../e2e/support/scripted.mjs";
 import { startWorker } from "../e2e/worker/support.mjs";
-import { interleave, median, printTable, verdict } from "./measure.mjs";
+import { interleave, printTable, verdict } from "./measure.mjs";
+import { reportMemory } from "./worker/memory.mjs";
 
 const range = (length) => Array.from({ length }, (_, n) => n);
 
@@ -32,20 +33,8 @@ async function concurrentCalls(worker, server) {
     range(200),
   );
   printTable("200 concurrent calls over 20 workspaces: no error, no crossed reply, each run once", [
-    { "All ms": ms, "MB per workspace": median(await worker.instances()) / 1e6 },
+    { "All ms, from cold connections": ms },
   ]);
-}
-
-async function largeReplies(worker, server) {
-  server.script["tools/call"] = (call) => call.result(textResult("x".repeat(3e6)));
-  const earlier = (await worker.instances()).length;
-  const { workspace, id } = await connect(worker, server.url);
-  const started = performance.now();
-  for (const result of await Promise.all(range(50).map(() => workspace.callTool(id, "echo"))))
-    assert.equal(textOf(result).length, 3e6);
-  const ms = performance.now() - started;
-  const peak = Math.max(...(await worker.instances()).slice(earlier));
-  printTable("50 concurrent replies of 3 MB in one workspace", [{ "All ms": ms, "Largest instance MB": peak / 1e6 }]);
 }
 
 /** Replays, through the minimal Worker, the very request that ours sent to the server. */
@@ -83,7 +72,8 @@ async function warmCall(worker, name, server, tool, args, expected) {
       "minimal ms": bare,
       "with two writes ms": stored,
       "mcpwasm ms": ours,
-      Ratio: ours / bare,
+      "Ratio to two writes": ours / stored,
+      "Ratio to minimal": ours / bare,
       Target: verdict(ours / bare, 1.5),
     };
   } finally {
@@ -92,7 +82,7 @@ async function warmCall(worker, name, server, tool, args, expected) {
 }
 
 export default async function () {
-  const worker = await startWorker({ main: "e2e/worker/instrumented.mjs", vars: { RATE_LIMIT: "1000000" } });
+  const worker = await startWorker({ vars: { RATE_LIMIT: "1000000" } });
   const [scripted, official] = await Promise.all([startScripted({ era: "modern" }), startOfficial()]);
   try {
     await concurrentCalls(worker, scripted);
@@ -100,7 +90,7 @@ export default async function () {
       await warmCall(worker, "@modelcontextprotocol/server", official, "add", { a: 1, b: 2 }, "3"),
       await warmCall(worker, "one that only echoes", scripted, "echo", { a: 1 }, '{"a":1}'),
     ]);
-    await largeReplies(worker, scripted);
+    await reportMemory();
     const files = ["build/worker/index.js", "build/worker/worker.wasm", "dist/remote.js"];
     printTable(
       "Sizes",
