@@ -20,8 +20,10 @@ function sibling(entry) {
 }
 
 export function elements() {
-  // Lit's Node build can be imported without a DOM, and works with one.
+  // Lit's Node build can be imported without a DOM, and works with one. The default platform would pick its other.
   return bundle("web/elements/index.ts", "dist/elements.js", {
+    platform: "neutral",
+    mainFields: ["module"],
     conditions: ["node"],
     alias: { "@lit-labs/ssr-dom-shim": "./web/elements/kit/no-dom.ts" },
     plugins: [sibling("config")],
