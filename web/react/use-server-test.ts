@@ -30,12 +30,13 @@ export function useMcpServerTest(workspace?: Workspace): McpServerTest {
   const open = useWorkspace(workspace);
   const [state, setState] = useState(idle);
   const running = useRef<AbortController>(undefined);
-  useEffect(() => () => running.current?.abort(), []);
 
   const clearTestResult = useCallback(() => {
     running.current?.abort();
     setState(idle);
   }, []);
+  // A test holds for one workspace only, since variables and sign-ins differ.
+  useEffect(() => (open ? clearTestResult : undefined), [open, clearTestResult]);
   const testConnection = useCallback(
     async (config: McpTestConfig) => {
       running.current?.abort();
