@@ -16,7 +16,8 @@ function stop(child, signal) {
   if (running.has(child)) process.kill(-child.pid, signal);
 }
 
-function start([program, ...args], { cwd, env }) {
+/** Starts a command, whose output so far is kept. */
+export function start([program, ...args], { cwd, env }) {
   const quiet = { NEXT_TELEMETRY_DISABLED: "1", WRANGLER_SEND_METRICS: "false", NO_COLOR: "1" };
   const child = spawn(program, args, {
     cwd,

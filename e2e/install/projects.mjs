@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symli
 import { tmpdir } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { root } from "../support/http.mjs";
-import { run } from "./programs.mjs";
+import { run, start } from "./programs.mjs";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "mcpwasm-install-")));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -22,11 +22,11 @@ export function node20() {
   return path;
 }
 
-/** A PATH that has that Node, npm and sh, and nothing else. */
+/** A PATH that has that Node, npm, npx and sh, and nothing else. */
 export function pathWith(node) {
   const folder = mkdtempSync(join(scratch, "bin-"));
   symlinkSync(node, join(folder, "node"));
-  for (const name of ["npm", "sh"]) symlinkSync(realpathSync(onPath(name)[0]), join(folder, name));
+  for (const name of ["npm", "npx", "sh"]) symlinkSync(realpathSync(onPath(name)[0]), join(folder, name));
   return folder;
 }
 
@@ -38,6 +38,7 @@ export async function install(source, { template, PATH = pathWith(process.execPa
     installed: join(folder, "node_modules/mcpwasm"),
     bin: (name) => join(folder, "node_modules/.bin", name),
     run: (command, env) => run(command, { cwd: folder, env: { PATH, ...env } }),
+    start: (command, env) => start(command, { cwd: folder, env: { PATH, ...env } }),
     write(name, text) {
       mkdirSync(join(folder, name, ".."), { recursive: true });
       writeFileSync(join(folder, name), text);

@@ -7,6 +7,7 @@ import { serve } from "./programs.mjs";
 
 /** The port of `make run`, which the README's example names. */
 export const readmePort = 8787;
+export const readmeOrigin = `http://127.0.0.1:${readmePort}`;
 
 export const authSecret = "the secret of the install tests, long enough";
 

@@ -5,6 +5,7 @@ import { readmePort, startMakeRun } from "./readme.mjs";
 import { browserSuite } from "./suites/browser.mjs";
 import { nodeSuite } from "./suites/node.mjs";
 import { packageSuite } from "./suites/package.mjs";
+import { setupSuite } from "./suites/setup.mjs";
 import { workerdSuite } from "./suites/workerd.mjs";
 
 // Packing builds dist/ anew, so it comes before the server.
@@ -14,5 +15,6 @@ after(() => server.close());
 
 describe("the tarball", packageSuite);
 describe("Node", nodeSuite);
+describe("the setup command", setupSuite);
 describe("browsers", browserSuite);
 describe("wrangler", workerdSuite);
