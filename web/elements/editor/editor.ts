@@ -56,9 +56,10 @@ export class Editor extends RecordElement {
     });
     const agreed = await this.#asking;
     this.#asking = undefined;
-    if (agreed) draft.reset();
+    if (!agreed) return false;
+    draft.reset();
     this.requestUpdate();
-    return agreed;
+    return true;
   }
 
   override connectedCallback(): void {
