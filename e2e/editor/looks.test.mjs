@@ -44,13 +44,13 @@ describe("how the dashboard looks", () => {
   });
 
   test("the browser's language is followed, and a failure's hint is translated by its code", async (t) => {
-    const ui = await suite.open(t, { server: { url: `${suite.everything.origin}/{{NOPE}}` }, locale: "zh-CN" });
+    const ui = await suite.open(t, { server: { url: `${suite.everything.origin}/nowhere` }, locale: "zh-CN" });
     const alert = ui.editor.getByRole("alert").first();
     await ui.button("添加服务器").waitFor();
-    assert.match(await alert.textContent(), /变量/);
+    assert.match(await alert.textContent(), /请检查路径/);
     await ui.field("语言").selectOption("es");
     await ui.button("Añadir servidor").waitFor();
-    assert.doesNotMatch(await alert.textContent(), /变量/);
+    assert.match(await alert.textContent(), /ruta/);
     await ui.page.reload();
     await ui.button("Añadir servidor").waitFor();
   });
