@@ -12,12 +12,17 @@ const looks = [
   { lang: "en", colorScheme: "light", size: wide },
 ];
 
-/** Controls that stick out of the window, other than in a strip that is meant to scroll sideways. */
-function cutOff(controls) {
-  return controls
-    .filter((control) => control.checkVisibility() && !control.closest('nav, [role="tablist"], .scroller, .actions'))
-    .filter((control) => control.getBoundingClientRect().right > innerWidth + 1)
-    .map((control) => control.outerHTML.slice(0, 200));
+/** What sticks out of the window, and buttons of one bar that cover each other. */
+function misplaced(elements) {
+  const shown = elements.filter((element) => element.checkVisibility() && !element.closest(".scroller, .actions"));
+  const box = (element) => element.getBoundingClientRect();
+  const bar = (element) => element.closest(".bar, .toolbar, header, footer");
+  const overlap = (a, b) =>
+    a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const covers = (one, other) => one !== other && bar(one) && bar(one) === bar(other) && overlap(box(one), box(other));
+  return shown
+    .filter((element) => box(element).right > innerWidth + 1 || shown.some((other) => covers(element, other)))
+    .map((element) => element.outerHTML.slice(0, 200));
 }
 
 describe("how the dashboard looks", () => {
@@ -35,7 +40,7 @@ describe("how the dashboard looks", () => {
           await page.locator("html").evaluate((root, lang) => root.setAttribute("lang", lang), lang);
           const folder = process.env.SCREENSHOTS;
           if (folder) await page.screenshot({ path: `${folder}/${view} ${lang} ${colorScheme}.png` });
-          assert.deepEqual(await page.locator("button, input, select, textarea, h2, p").evaluateAll(cutOff), []);
+          assert.deepEqual(await page.locator("a, button, input, select, textarea, h2, p").evaluateAll(misplaced), []);
           assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), size.width);
           if (lang !== "es") await assertAccessible(page);
         }

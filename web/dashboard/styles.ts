@@ -4,7 +4,7 @@ export const dashboardStyles: CSSResult = css`
   :host { position: fixed; inset: 0; display: flex; flex-direction: column; background: var(--_bg); }
   header.row { flex: none; gap: 0 20px; min-height: 53px; padding: 0 12px 0 16px; border-bottom: 1px solid var(--_border); }
   h1 { height: 52px; font-size: 15px; font-weight: 600; }
-  nav.row { flex: 1; gap: 2px; overflow-x: auto; padding: 3px; scrollbar-width: none; }
+  nav.row { flex: 1; flex-wrap: wrap; gap: 2px; padding: 3px; }
   nav a {
     flex: none; padding: 5px 10px; border-radius: var(--_radius);
     color: var(--_muted); font-size: 13.5px; font-weight: 500; text-decoration: none;
@@ -31,6 +31,7 @@ export const dashboardStyles: CSSResult = css`
   }
   @media (width < 480px) {
     header.row { column-gap: 2px; }
+    nav a { padding-inline: 7px; font-size: 13px; }
     h1 span { position: absolute; clip-path: inset(50%); }
     h1.row { flex: 1 0 24px; }
     header .segments button, header .segments button:hover:enabled { padding: 0 6px; font-size: 12px; }

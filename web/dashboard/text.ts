@@ -1,13 +1,13 @@
 import type { Message } from "../elements/kit/language.js";
 
 export const dashboard = {
-  agentTools: ["Agent tools", "Herramientas del agente", "智能体工具"],
+  agentTools: ["Agent tools", "Herramientas", "智能体工具"],
   agentToolsIntro: [
     "Choose tools as an Agent block would, and see what the model is given.",
     "Elige herramientas como en un bloque Agent y mira lo que recibe el modelo.",
     "像在 Agent 模块中一样选择工具，并查看模型会得到什么。",
   ],
-  browser: ["This browser", "Este navegador", "此浏览器"],
+  browser: ["This browser", "Navegador", "此浏览器"],
   given: ["What the model is given", "Lo que recibe el modelo", "模型得到的内容"],
   language: ["Language", "Idioma", "语言"],
   place: ["Where the workspace is kept", "Dónde se guarda el espacio de trabajo", "工作区的保存位置"],

@@ -25,7 +25,7 @@ class AuditPane extends ServerElement {
     css`
       .page { max-width: none; gap: 12px; padding-top: 12px; }
       .search { flex: 1 1 180px; max-width: 340px; }
-      td.clip { max-width: 260px; }
+      td.clip { max-width: min(260px, 48cqi); }
       td code { user-select: all; }
     `,
   ];
@@ -73,10 +73,10 @@ class AuditPane extends ServerElement {
 
   #table(entries: AuditEntry[]): View {
     const columns = [
-      text.time,
-      ...(this.everyServer ? [text.server] : []),
       text.tool,
       text.outcome,
+      ...(this.everyServer ? [text.server] : []),
+      text.time,
       text.duration,
       text.user,
       tools.auditId,
@@ -95,13 +95,13 @@ class AuditPane extends ServerElement {
 
   #row({ id, at, serverId, tool, outcome, code, mayHaveRun, durationMs, user }: AuditEntry): View {
     return html`<tr>
-      <td>${this.locale.dateTime(at)}</td>
-      ${this.everyServer ? html`<td class="clip">${this.model?.server(serverId)?.name ?? serverId}</td>` : nothing}
-      <td class="clip">${tool}</td>
+      <td class="clip" title=${tool}>${tool}</td>
       <td>
         ${badge(tones[outcome], this.t(text[outcome]))} ${mayHaveRun ? badge("warning", this.t(text.mayHaveRun)) : nothing}
         ${outcome === "failed" ? html`<span class="muted mono">${code}</span>` : nothing}
       </td>
+      ${this.everyServer ? html`<td class="clip">${this.model?.server(serverId)?.name ?? serverId}</td>` : nothing}
+      <td>${this.locale.dateTime(at)}</td>
       <td>${durationMs === undefined ? nothing : this.locale.duration(durationMs)}</td>
       <td class="clip">${user}</td>
       <td><code class="muted">${id}</code></td>

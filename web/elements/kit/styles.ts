@@ -53,6 +53,7 @@ const layout: CSSResult = css`
   .row { display: flex; align-items: center; gap: 8px; min-width: 0; }
   .wrap { flex-wrap: wrap; }
   .end { justify-content: end; }
+  .row.grow.end { flex-basis: auto; }
   h3.large { font-size: 16px; }
   .stack { display: flex; flex-direction: column; gap: 16px; min-width: 0; }
   .stack.tight { gap: 6px; }
