@@ -10,10 +10,13 @@ import (
 	"mcpwasm/bridge"
 )
 
+// Never touched, ballast spaces out garbage collections, which in so small a heap would come several times per
+// large message.
+var ballast []byte //nolint:unused // Holding it is its use.
+
 func main() {
-	// Never touched, this spaces out garbage collections, which in so small a heap would come several
-	// times per large message.
-	defer runtime.KeepAlive(make([]byte, 8<<20))
+	// Allocating it now would start a collection, and have the host compile the collector, before the first request.
+	runtime.SetFinalizer(new([32]byte), func(*[32]byte) { ballast = make([]byte, 8<<20) })
 	js.Global().Get("mcpwasmReady").Invoke(bridge.Export())
 	select {}
 }
@@ -21,4 +24,4 @@ func main() {
 // goroutines lets the soak test see a leak.
 //
 //go:wasmexport goroutines
-func goroutines() int32 { return int32(runtime.NumGoroutine()) }
+func goroutines() int32 { return int32(runtime.NumGoroutine()) } //nolint:unused // The host calls it.

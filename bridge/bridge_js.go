@@ -10,6 +10,7 @@ import (
 
 	"mcpwasm/internal/jsapi"
 	"mcpwasm/internal/rawjson"
+	"mcpwasm/internal/stack"
 	"mcpwasm/mcp"
 	"mcpwasm/workspace"
 )
@@ -51,6 +52,7 @@ func promised(start func(args []js.Value) work) js.Func {
 			rest := start(args)
 			go func() {
 				defer rejectOnPanic()
+				stack.Grow()
 				if result, err := rest(); err != nil {
 					reject.Invoke(jsapi.String(rawjson.Marshal(mcp.AsError(err))))
 				} else {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"mcpwasm/internal/jsapi"
+	"mcpwasm/internal/jsapi/jstest"
 	"mcpwasm/internal/rawjson"
 )
 
@@ -46,15 +47,14 @@ var lastHandle int
 func run(t *testing.T, body string) string {
 	t.Helper()
 	lastHandle++
-	script := func(source string) js.Value { return js.Global().Call("eval", source) }
 	page, err := jsapi.Await(t.Context(), func() js.Value {
-		return script(harness).Invoke(core, lastHandle, os.Getenv("SAMPLE_ORIGIN")+"/mcp")
+		return jstest.Eval(harness).Invoke(core, lastHandle, os.Getenv("SAMPLE_ORIGIN")+"/mcp")
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	outcome, err := jsapi.Await(t.Context(), func() js.Value {
-		return script(`async (core, page) => { try {`+body+`} finally { await page.close() } }`).Invoke(core, page)
+		return jstest.Eval(`async (core, page) => { try {`+body+`} finally { await page.close() } }`).Invoke(core, page)
 	})
 	if err != nil {
 		return err.Error()

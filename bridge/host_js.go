@@ -45,21 +45,30 @@ func entryOf(key string, entry js.Value) workspace.Entry {
 }
 
 func (s jsStore) Commit(ctx context.Context, changes []workspace.Change) (bool, error) {
-	writes := make([][]byte, len(changes))
+	writes := append(make([]byte, 0, 512), '[')
 	for index, change := range changes {
-		write := rawjson.Object{}.With("key", rawjson.Quote(change.Key)).With("version", rawjson.Quote(change.Version))
-		if change.IfVersion != nil {
-			write = write.With("ifVersion", rawjson.Quote(*change.IfVersion))
+		if index > 0 {
+			writes = append(writes, ',')
 		}
-		if change.Secret {
-			write = write.With("secret", []byte("true"))
-		}
-		if writes[index] = write.With("value", []byte("null")); change.Value != nil {
-			writes[index] = write.With("value", rawjson.Quote(string(change.Value)))
-		}
+		writes = appendWrite(writes, change)
 	}
-	committed, err := s.await(ctx, "commit", jsapi.Parse(rawjson.Array(writes)))
+	committed, err := s.await(ctx, "commit", jsapi.Parse(append(writes, ']')))
 	return committed.Truthy(), err
+}
+
+func appendWrite(text []byte, change workspace.Change) []byte {
+	text = rawjson.AppendQuoted(append(text, `{"key":`...), change.Key)
+	text = rawjson.AppendQuoted(append(text, `,"version":`...), change.Version)
+	if change.IfVersion != nil {
+		text = rawjson.AppendQuoted(append(text, `,"ifVersion":`...), *change.IfVersion)
+	}
+	if change.Secret {
+		text = append(text, `,"secret":true`...)
+	}
+	if change.Value == nil {
+		return append(text, `,"value":null}`...)
+	}
+	return append(rawjson.AppendQuoted(append(text, `,"value":`...), string(change.Value)), '}')
 }
 
 func (s jsStore) Trim(ctx context.Context, prefix string, keep int) error {

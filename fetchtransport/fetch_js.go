@@ -5,71 +5,120 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
 	"syscall/js"
 
 	"mcpwasm/internal/jsapi"
 	"mcpwasm/internal/rawjson"
 )
 
-var (
-	fromEntries  = js.Global().Get("Object").Get("fromEntries")
-	stringify    = js.Global().Get("JSON").Get("stringify")
-	jsUint8Array = js.Global().Get("Uint8Array")
-)
+// network is this side of web/core/network.ts, which drives fetch and hands over what comes.
+type network struct {
+	send, read, close, abort js.Value
+
+	mu        sync.Mutex
+	lastID    int
+	transfers map[int]*transfer
+}
+
+// piece is a response's head, a chunk of its body, or the error that ends it.
+type piece struct {
+	head  string
+	chunk []byte
+	err   error
+}
+
+var hostNetwork = sync.OnceValue(func() *network {
+	n := &network{
+		send: jsapi.Host("send"), read: jsapi.Host("read"), close: jsapi.Host("close"), abort: jsapi.Host("abort"),
+		transfers: map[int]*transfer{},
+	}
+	fail := func(cause js.Value) piece { return piece{err: jsapi.Thrown{Value: cause}} }
+	jsapi.Host("connect").Invoke(n.receiver(pieceOf), n.receiver(fail))
+	return n
+})
+
+// receiver returns a function that takes a transfer's number and its next pieces.
+func (n *network) receiver(convert func(js.Value) piece) js.Func {
+	return js.FuncOf(func(_ js.Value, args []js.Value) any {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		if t := n.transfers[args[0].Int()]; t != nil {
+			for _, value := range args[1:] {
+				t.pieces <- convert(value)
+			}
+		}
+		return nil
+	})
+}
+
+func pieceOf(value js.Value) piece {
+	if value.IsNull() {
+		return piece{err: io.EOF}
+	}
+	if value.Type() == js.TypeString {
+		return piece{head: value.String()}
+	}
+	chunk := make([]byte, value.Length())
+	js.CopyBytesToGo(chunk, value)
+	return piece{chunk: chunk}
+}
 
 // NewJSFetcher returns a Fetcher over a JavaScript function like fetch.
 func NewJSFetcher(fetch js.Value) Fetcher {
-	return FetcherFunc(func(caller context.Context, request *Request) (*Response, error) {
-		ctx, cancel := context.WithCancel(caller)
-		signal, release := jsapi.AbortSignal(ctx)
-		body := &jsBody{ctx: ctx, cancel: cancel, release: release}
-		response := &Response{Header: Header{}, Body: body}
-		value, err := jsapi.Await(ctx, func() js.Value { return fetch.Invoke(request.URL, requestInit(request, signal)) })
-		if err == nil {
-			_, err = jsapi.Try(func() js.Value { return readResponse(value, response, body) })
+	return FetcherFunc(func(ctx context.Context, request *Request) (*Response, error) {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
 		}
-		if err != nil {
-			cancel()
-			return nil, fetchFailure(caller, request.URL, err)
+		t := hostNetwork().begin(ctx)
+		body := js.Undefined()
+		if request.Body != nil {
+			body = jsapi.String(request.Body)
+		}
+		t.send.Invoke(t.id, fetch, jsapi.String(describeRequest(request)), body)
+		first := t.await()
+		if first.err != nil {
+			_ = t.Close()
+			return nil, fetchFailure(ctx, request.URL, first.err)
+		}
+		status, fields, _ := strings.Cut(first.head, "\n")
+		response := &Response{Header: Header{}, Body: t}
+		response.Status, _ = strconv.Atoi(status)
+		for line := range strings.FieldsFuncSeq(fields, func(char rune) bool { return char == '\n' }) {
+			name, value, _ := strings.Cut(line, ":")
+			response.Header[name] = value
 		}
 		return response, nil
 	})
 }
 
-func requestInit(request *Request, signal js.Value) js.Value {
-	headers := make(map[string][]byte, len(request.Header))
-	for name, value := range request.Header {
-		headers[name] = rawjson.Quote(value)
-	}
-	fixed := `{"redirect":"manual"}`
+// describeRequest returns the arguments of fetch as JSON, but for the body and the signal.
+func describeRequest(request *Request) []byte {
+	text := rawjson.AppendQuoted(append(make([]byte, 0, 512), '['), request.URL)
+	text = rawjson.AppendQuoted(append(text, `,{"method":`...), request.Method)
 	if request.NoCORS {
-		fixed = `{"mode":"no-cors","credentials":"omit"}` // Fetch refuses "manual" in this mode.
-	}
-	init := jsapi.Parse(rawjson.Object(fixed).With("method", rawjson.Quote(request.Method)).With("headers", rawjson.FromMap(headers)))
-	init.Set("signal", signal)
-	if request.Body != nil {
-		init.Set("body", jsapi.String(request.Body))
+		text = append(text, `,"mode":"no-cors","credentials":"omit"`...) // Fetch refuses "manual" in this mode.
+	} else {
+		text = append(text, `,"redirect":"manual"`...)
 	}
 	if request.Method == "GET" {
 		// Chromium's cache makes a second GET of a URL wait for the first, which for a stream is long.
-		init.Set("cache", "no-store")
+		text = append(text, `,"cache":"no-store"`...)
 	}
-	return init
+	text = append(text, `,"headers":{`...)
+	separator := ""
+	for name, value := range request.Header {
+		text = rawjson.AppendQuoted(append(text, separator...), name)
+		text, separator = rawjson.AppendQuoted(append(text, ':'), value), ","
+	}
+	return append(text, "}}]"...)
 }
 
-func readResponse(value js.Value, response *Response, body *jsBody) js.Value {
-	response.Status = value.Get("status").Int()
-	scanner := rawjson.Scan([]byte(stringify.Invoke(fromEntries.Invoke(value.Get("headers"))).String()))
-	for name := range scanner.Members() {
-		response.Header[string(name)] = rawjson.String(scanner.Value())
-	}
-	if stream := value.Get("body"); stream.Truthy() {
-		body.reader = stream.Call("getReader")
-	} else {
-		body.ended = true
-	}
-	return value
-}
+// neverConnected lists Node's codes for the failures that come before anything is sent.
+var neverConnected = []string{"ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"}
 
 func fetchFailure(ctx context.Context, url string, err error) error {
 	if ctx.Err() != nil {
@@ -79,57 +128,79 @@ func fetchFailure(ctx context.Context, url string, err error) error {
 	// Node's TypeError says only "fetch failed"; its cause says why.
 	code := jsapi.Text(thrown.Value, "cause", "code")
 	failure := unreachable(url, cmp.Or(jsapi.Text(thrown.Value, "cause", "message"), code, err.Error()))
-	failure.MayHaveRun = code != "ECONNREFUSED" && code != "ENOTFOUND"
+	failure.MayHaveRun = !slices.Contains(neverConnected, code)
 	return failure
 }
 
-// jsBody reads a ReadableStream.
-type jsBody struct {
-	ctx     context.Context
-	cancel  context.CancelFunc
-	release func()
-	reader  js.Value
-	ended   bool
+// transfer is one request, and then its response's body.
+type transfer struct {
+	*network
+	ctx context.Context
+	id  int
+	// pieces has room for all that comes unasked: the head, the first chunk and the end. Close closes it.
+	pieces  chan piece
+	started bool
+	err     error
 	unread  []byte
 }
 
-func (b *jsBody) nextChunk() ([]byte, error) {
-	if b.ended {
-		return nil, io.EOF
-	}
-	read, err := jsapi.Await(b.ctx, func() js.Value { return b.reader.Call("read") })
-	if err != nil {
-		return nil, err
-	}
-	if b.ended = read.Get("done").Truthy(); b.ended {
-		return b.nextChunk()
-	}
-	value := read.Get("value")
-	if !value.InstanceOf(jsUint8Array) {
-		return nil, errors.New("the response body is not a stream of bytes")
-	}
-	chunk := make([]byte, value.Length())
-	js.CopyBytesToGo(chunk, value)
-	return chunk, nil
+func (n *network) begin(ctx context.Context) *transfer {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.lastID++
+	t := &transfer{network: n, ctx: ctx, id: n.lastID, pieces: make(chan piece, 3)}
+	n.transfers[t.id] = t
+	return t
 }
 
-func (b *jsBody) Read(into []byte) (count int, err error) {
-	for len(b.unread) == 0 && err == nil {
-		b.unread, err = b.nextChunk()
+func (t *transfer) await() piece {
+	select {
+	case next, open := <-t.pieces:
+		if !open {
+			next.err = io.ErrClosedPipe
+		}
+		t.err = next.err
+		return next
+	case <-t.ctx.Done():
+		t.err = context.Cause(t.ctx)
+		return piece{err: t.err}
 	}
-	count = copy(into, b.unread)
-	b.unread = b.unread[count:]
+}
+
+func (t *transfer) nextChunk() ([]byte, error) {
+	if t.err != nil {
+		return nil, t.err
+	}
+	if t.started && len(t.pieces) == 0 {
+		t.read.Invoke(t.id)
+	}
+	t.started = true
+	next := t.await()
+	return next.chunk, next.err
+}
+
+func (t *transfer) Read(into []byte) (count int, err error) {
+	for len(t.unread) == 0 && err == nil {
+		t.unread, err = t.nextChunk()
+	}
+	count = copy(into, t.unread)
+	t.unread = t.unread[count:]
 	return count, err
 }
 
-func (b *jsBody) Close() error {
-	if b.ended {
-		b.release()
+func (t *transfer) Close() error {
+	t.mu.Lock()
+	open := t.transfers[t.id] != nil
+	delete(t.transfers, t.id)
+	t.mu.Unlock()
+	if !open {
+		return nil
 	}
-	b.cancel()
-	if !b.ended {
-		// An injected fetch may ignore the signal. With its context ended, Await only swallows the outcome.
-		_, _ = jsapi.Await(b.ctx, func() js.Value { return b.reader.Call("cancel") })
+	close(t.pieces)
+	if t.err == nil && t.ctx.Err() == nil {
+		t.close.Invoke(t.id)
+	} else {
+		t.abort.Invoke(t.id)
 	}
 	return nil
 }

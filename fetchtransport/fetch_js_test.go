@@ -9,10 +9,11 @@ import (
 	"testing"
 
 	"mcpwasm/internal/jsapi"
+	"mcpwasm/internal/jsapi/jstest"
 	"mcpwasm/mcp"
 )
 
-func script(source string) js.Value { return js.Global().Call("eval", "("+source+")") }
+func script(source string) js.Value { return jstest.Eval("(" + source + ")") }
 
 // `make test-browser` starts the sample server, on another origin than this page's.
 func TestThePagesFetchReachesARealServer(t *testing.T) {
@@ -35,7 +36,8 @@ func TestEventsAreReadWhileTheStreamIsOpen(t *testing.T) {
 	server := script(`{
 		fetch(url, init) {
 			this.init = init;
-			const stream = new ReadableStream({ start: (controller) => { this.controller = controller }, cancel: () => { this.cancelled = true } });
+			this.cancelled = new Promise((resolve) => { this.noteCancel = resolve });
+			const stream = new ReadableStream({ start: (controller) => { this.controller = controller }, cancel: () => this.noteCancel() });
 			return new Response(stream, { headers: { "Content-Type": "text/event-stream" } });
 		},
 		send(text) { this.controller.enqueue(new TextEncoder().encode(text)) },
@@ -53,8 +55,9 @@ func TestEventsAreReadWhileTheStreamIsOpen(t *testing.T) {
 	}); err != nil || seen != "one two " {
 		t.Errorf("saw %q, %v", seen, err)
 	}
-	if response.close(); !server.Get("cancelled").Truthy() {
-		t.Error("the reader was not released")
+	response.close()
+	if _, err := jsapi.Await(t.Context(), func() js.Value { return server.Get("cancelled") }); err != nil {
+		t.Error("the reader was not released:", err)
 	}
 }
 

@@ -135,15 +135,14 @@ func (t *streamable) addHeaders(request *Request, message *mcp.Outgoing) (inSess
 	return inSession
 }
 
-// readStream reads a reply to its end, resuming it where the revision allows. It never POSTs again.
+// readStream reads a reply up to its answer, resuming it where the revision allows. It never POSTs again.
 func (t *streamable) readStream(ctx context.Context, response *Response, message *mcp.Outgoing) error {
 	var at cursor
 	answered, legacyServer := false, false
 	handle := func(events []event) bool {
-		// Reading goes on after the answer, so that a stream that ends at once keeps its connection.
-		answered = answered || message.Receive(messagesOf(events))
+		answered = message.Receive(messagesOf(events))
 		_, legacyServer = endpointOf(events)
-		return legacyServer
+		return answered || legacyServer
 	}
 	err := readEvents(response.Body, &at, t.MaxMessageBytes, handle)
 	if legacyServer {

@@ -33,11 +33,18 @@ func (c *Client) listAll(ctx context.Context, capability, method, field, key str
 	var pages listing
 	var items [][]byte
 	seen := map[string]bool{"": true}
-	err := pages.walk(ctx, c, method, field, func(scanner *rawjson.Scanner) {
-		item := scanner.Value()
-		if id := rawjson.String(rawjson.Get(item, key)); !seen[id] {
-			seen[id], items = true, append(items, item)
+	err := pages.walk(ctx, c, method, field, func(page result) (count int) {
+		scanner := rawjson.Scan(page.members[field])
+		for range scanner.Elements() {
+			if count++; count > maxItems {
+				break
+			}
+			item := scanner.Value()
+			if id := rawjson.String(rawjson.Get(item, key)); !seen[id] {
+				seen[id], items = true, append(items, item)
+			}
 		}
+		return count
 	})
 	if err != nil && !c.lacks(capability, err) {
 		return Answer{}, err

@@ -29,8 +29,8 @@ func (l *listing) warn(code, message string, details map[string]any) {
 	}
 }
 
-// walk calls item for each element of the member named field, which item consumes from the scanner.
-func (l *listing) walk(ctx context.Context, c *Client, method, field string, item func(*rawjson.Scanner)) error {
+// walk calls read for each page, whose member named field holds the items. read returns their number.
+func (l *listing) walk(ctx context.Context, c *Client, method, field string, read func(page result) int) error {
 	l.ttl = NoTTL
 	var params rawjson.Object
 	cursors := map[string]bool{}
@@ -50,12 +50,8 @@ func (l *listing) walk(ctx context.Context, c *Client, method, field string, ite
 		if !rawjson.Absent(elements) && !rawjson.Is('[', elements) {
 			return missingMember(method, field)
 		}
-		scanner := rawjson.Scan(elements)
-		for range scanner.Elements() {
-			if items++; items > maxItems {
-				return LimitExceeded(field+" per server", maxItems)
-			}
-			item(scanner)
+		if items += read(page); items > maxItems {
+			return LimitExceeded(field+" per server", maxItems)
 		}
 		cursor := page.members["nextCursor"]
 		if rawjson.Absent(cursor) {

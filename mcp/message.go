@@ -32,12 +32,14 @@ type message struct {
 type result struct {
 	raw     []byte
 	members map[string][]byte
+	// tools are the elements of the member of that name, which is long enough to be worth scanning only once.
+	tools []Tool
 }
 
 func actedOn(name []byte) bool {
 	switch string(name) {
 	case "resultType", "ttlMs", "nextCursor", "isError", "structuredContent", "inputRequests", "requestState",
-		"tools", "resources", "resourceTemplates", "prompts", "contents", "messages", "completion":
+		"resources", "resourceTemplates", "prompts", "contents", "messages", "completion":
 		return true
 	}
 	return false
@@ -70,15 +72,18 @@ func parseMessage(data []byte) (parsed message, err error) {
 }
 
 func parseResult(scanner *rawjson.Scanner) result {
-	members := map[string][]byte{}
-	raw := scanner.Capture(func() {
+	parsed := result{members: map[string][]byte{}}
+	parsed.raw = scanner.Capture(func() {
 		for name := range scanner.Members() {
-			if actedOn(name) {
-				members[string(name)] = scanner.Value()
+			switch {
+			case string(name) == "tools":
+				parsed.members["tools"] = scanner.Capture(func() { parsed.tools = scanTools(scanner) })
+			case actedOn(name):
+				parsed.members[string(name)] = scanner.Value()
 			}
 		}
 	})
-	return result{raw, members}
+	return parsed
 }
 
 // requestNumber reads one of our own ids or progress tokens, which some servers echo as strings. 0 is none.

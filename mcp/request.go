@@ -8,10 +8,11 @@ import (
 
 	"mcpwasm/internal/deadline"
 	"mcpwasm/internal/rawjson"
+	"mcpwasm/internal/stack"
 )
 
 const (
-	// linger lets an answered reply end by itself: aborting it would cost the HTTP/1.1 connection.
+	// linger lets a POST that was answered on another stream end by itself: aborting it would cost the connection.
 	linger          = 100 * time.Millisecond
 	farewellTimeout = 2 * time.Second
 )
@@ -106,6 +107,7 @@ func (c *Client) roundTrip(ctx context.Context, r *request) (result, error) {
 func (c *Client) send(ctx context.Context, finish func(), r *request, message *Outgoing) {
 	defer c.contain()
 	defer finish()
+	stack.Grow()
 	c.trace(Trace{Sent: true, Method: r.method, Body: message.Body})
 	if err := c.transport.Send(ctx, message); err != nil {
 		c.settle(r.id, answer{err: err})

@@ -35,55 +35,37 @@ type ToolList struct {
 
 // ListTools keeps the usable tools and warns of each one that it leaves out.
 func (c *Client) ListTools(ctx context.Context) (*ToolList, error) {
-	list := &ToolList{ByName: map[string]*Tool{}}
 	var pages listing
-	stateless, position := c.stateless(), 0
-	err := pages.walk(ctx, c, "tools/list", "tools", func(scanner *rawjson.Scanner) {
-		position++
-		tool, fault := parseTool(scanner, stateless)
-		switch kept := list.ByName[tool.Name]; {
-		case kept != nil && string(kept.JSON) == string(tool.JSON):
-			return
-		case kept != nil:
-			fault = "an earlier tool has the same name"
-		case fault == "":
-			list.Tools, list.ByName[tool.Name] = append(list.Tools, tool), tool
-			return
-		default:
-			list.ByName[tool.Name] = nil
-		}
-		label := fmt.Sprintf("%q", Excerpt(tool.Name))
-		if tool.Name == "" {
-			label = fmt.Sprintf("number %d", position)
-		}
-		pages.warn("invalid_tool", fmt.Sprintf("The tool %s was left out: %s.", label, fault), map[string]any{"tool": tool.Name})
+	var listed [][]Tool
+	count := 0
+	err := pages.walk(ctx, c, "tools/list", "tools", func(page result) int {
+		listed, count = append(listed, page.tools), count+len(page.tools)
+		return len(page.tools)
 	})
 	if err != nil && !c.lacks("tools", err) {
 		return nil, err
 	}
-	list.Warnings, list.TTL = pages.warnings, pages.ttl
+	list := &ToolList{Tools: make([]*Tool, 0, count), ByName: make(map[string]*Tool, count), TTL: pages.ttl}
+	stateless, position := c.stateless(), 0
+	for _, page := range listed {
+		for index := range page {
+			position++
+			if fault := list.add(&page[index], stateless); fault != "" {
+				pages.warnOfTool(page[index].Name, position, fault)
+			}
+		}
+	}
+	list.Warnings = pages.warnings
 	return list, c.awaitListening(ctx)
 }
 
-func parseTool(scanner *rawjson.Scanner, stateless bool) (tool *Tool, fault string) {
-	tool = &Tool{}
-	tool.JSON = scanner.Capture(func() {
-		for name := range scanner.Members() {
-			switch string(name) {
-			case "name":
-				tool.Name = rawjson.String(scanner.Value())
-			case "description":
-				tool.Description = scanner.Value()
-			case "inputSchema":
-				tool.InputSchema = scanner.Value()
-			case "outputSchema":
-				tool.OutputSchema = scanner.Value()
-			case "annotations":
-				tool.annotations = scanner.Value()
-			}
-		}
-	})
-	switch {
+// add returns why the tool was left out, if it was and is not a mere repeat.
+func (list *ToolList) add(tool *Tool, stateless bool) (fault string) {
+	switch kept := list.ByName[tool.Name]; {
+	case kept != nil && rawjson.Equal(kept.JSON, tool.JSON):
+		return ""
+	case kept != nil:
+		return "an earlier tool has the same name"
 	case tool.Name == "":
 		fault = "it has no name"
 	case !rawjson.Is('{', tool.InputSchema):
@@ -93,7 +75,50 @@ func parseTool(scanner *rawjson.Scanner, stateless bool) (tool *Tool, fault stri
 	case stateless:
 		tool.headers, fault = findHeaderParams(tool.InputSchema)
 	}
-	return tool, fault
+	if fault != "" {
+		list.ByName[tool.Name] = nil
+		return fault
+	}
+	list.Tools, list.ByName[tool.Name] = append(list.Tools, tool), tool
+	return ""
+}
+
+func (l *listing) warnOfTool(name string, position int, fault string) {
+	label := fmt.Sprintf("%q", Excerpt(name))
+	if name == "" {
+		label = fmt.Sprintf("number %d", position)
+	}
+	l.warn("invalid_tool", fmt.Sprintf("The tool %s was left out: %s.", label, fault), map[string]any{"tool": name})
+}
+
+// scanTools consumes an array. It keeps one tool past the limit, and no more.
+func scanTools(scanner *rawjson.Scanner) (tools []Tool) {
+	for index := range scanner.Elements() {
+		if index <= maxItems {
+			tools = append(tools, Tool{})
+			tools[index].scan(scanner)
+		}
+	}
+	return tools
+}
+
+func (t *Tool) scan(scanner *rawjson.Scanner) {
+	t.JSON = scanner.Capture(func() {
+		for name := range scanner.Members() {
+			switch string(name) {
+			case "name":
+				t.Name = rawjson.String(scanner.Value())
+			case "description":
+				t.Description = scanner.Value()
+			case "inputSchema":
+				t.InputSchema = scanner.Value()
+			case "outputSchema":
+				t.OutputSchema = scanner.Value()
+			case "annotations":
+				t.annotations = scanner.Value()
+			}
+		}
+	})
 }
 
 // ToolResult is the result of tools/call.

@@ -17,7 +17,9 @@ const goLoader = {
     bundler.onLoad({ filter: /[\\/]wasm_exec\.js$/ }, async ({ path }) => {
       const script = await readFile(path, "utf8");
       const licence = script.slice(0, script.indexOf("\n\n")).replaceAll(/^\/\//gm, "//!");
-      return { contents: `${licence}\nexport default function (globalThis, fs, setTimeout) {\n${script}\n}` };
+      return {
+        contents: `${licence}\nexport default function (globalThis, fs, setTimeout, clearTimeout) {\n${script}\n}`,
+      };
     });
   },
 };

@@ -1,10 +1,19 @@
 // Runs the Go tests of the given packages in Chromium, beside the sample server.
 import { spawnSync } from "node:child_process";
+import { buildSync } from "esbuild";
 import { startSample } from "../e2e/support/processes.mjs";
+
+const contents = 'import { createGoHost } from "./web/core/go-host.ts"; globalThis.mcpwasmHost = createGoHost();';
+const [host] = buildSync({
+  stdin: { contents, resolveDir: "." },
+  bundle: true,
+  minify: true,
+  write: false,
+}).outputFiles;
 
 const sample = await startSample();
 // The environment is copied into the module, where it has to fit in a few kilobytes.
-const kept = { PATH: process.env.PATH, HOME: process.env.HOME, SAMPLE_ORIGIN: sample.origin };
+const kept = { PATH: process.env.PATH, HOME: process.env.HOME, SAMPLE_ORIGIN: sample.origin, HOST_SCRIPT: host.text };
 const runner = [
   "env",
   "-i",

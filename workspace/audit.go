@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,16 +19,43 @@ const (
 
 // auditEntry is AuditEntry in JavaScript. It never holds an argument's value.
 type auditEntry struct {
-	ID          string   `json:"id"`
-	At          string   `json:"at"`
-	WorkspaceID string   `json:"workspaceId"`
-	User        string   `json:"user"`
-	ServerID    string   `json:"serverId"`
-	Tool        string   `json:"tool"`
-	Outcome     string   `json:"outcome"`
-	Code        mcp.Code `json:"code,omitempty"`
-	MayHaveRun  bool     `json:"mayHaveRun,omitempty"`
-	DurationMs  *float64 `json:"durationMs,omitempty"`
+	id string
+	// subject is all that is known before dispatch.
+	subject rawjson.Object
+}
+
+func (in invocation) newAuditEntry() auditEntry {
+	entry := auditEntry{id: in.newAuditID()}
+	entry.subject = rawjson.Texts(
+		"id", entry.id, "at", timestamp(), "workspaceId", in.options.ID, "user", in.caller.User,
+		"serverId", mcp.Excerpt(in.text("serverId")), "tool", mcp.Excerpt(in.text("name")),
+	)
+	return entry
+}
+
+// auditEnd takes a nil failure when the server answered.
+func (w *Workspace) auditEnd(ctx context.Context, entry auditEntry, elapsed time.Duration, result *mcp.ToolResult, failure *mcp.Error) error {
+	entry.subject = entry.subject.With("durationMs", strconv.AppendFloat(nil, milliseconds(elapsed), 'f', -1, 64))
+	outcome := "ok"
+	switch {
+	case failure != nil:
+		if outcome = "failed"; failure.Code == mcp.CodeDenied {
+			outcome = "denied"
+		}
+		if entry.subject = entry.subject.With("code", rawjson.Quote(string(failure.Code))); failure.MayHaveRun {
+			entry.subject = entry.subject.With("mayHaveRun", []byte("true"))
+		}
+	case result.IsError:
+		outcome = "tool_error"
+	}
+	if err := w.audit(ctx, entry, outcome); err != nil {
+		return err
+	}
+	if w.auditCount.Add(1)%auditTrimEvery == 1 {
+		// The next trim makes up for one that fails.
+		_ = w.options.Store.Trim(ctx, auditPrefix, maxAuditEntries)
+	}
+	return nil
 }
 
 // newAuditID sorts by time, also where the clock stands still between calls, as it does on Cloudflare.
@@ -40,19 +68,15 @@ func (w *Workspace) newAuditID() string {
 	}
 }
 
-func (w *Workspace) audit(ctx context.Context, entry *auditEntry) error {
-	text := rawjson.Marshal(entry)
+func (w *Workspace) audit(ctx context.Context, entry auditEntry, outcome string) error {
+	text := entry.subject.With("outcome", rawjson.Quote(outcome))
 	if w.options.OnAudit != nil {
 		w.options.OnAudit(text)
 	}
-	if _, err := w.commit(ctx, Change{Entry: Entry{auditPrefix + entry.ID, text, entry.Outcome}}); err != nil {
+	if _, err := w.commit(ctx, Change{Entry: Entry{auditPrefix + entry.id, text, outcome}}); err != nil {
 		return err
 	}
 	w.emit(eventAudit, everyone, text)
-	if entry.DurationMs != nil && w.auditCount.Add(1)%auditTrimEvery == 1 {
-		// The next trim makes up for one that fails.
-		_ = w.options.Store.Trim(ctx, auditPrefix, maxAuditEntries)
-	}
 	return nil
 }
 

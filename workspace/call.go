@@ -32,35 +32,23 @@ type call struct {
 }
 
 func callTool(in invocation) ([]byte, error) {
-	started := time.Now()
-	entry := &auditEntry{
-		ID: in.newAuditID(), At: timestamp(), WorkspaceID: in.options.ID, User: in.caller.User,
-		ServerID: mcp.Excerpt(in.text("serverId")), Tool: mcp.Excerpt(in.text("name")), Outcome: "started",
-	}
-	if err := in.audit(in.ctx, entry); err != nil {
+	started, entry := time.Now(), in.newAuditEntry()
+	if err := in.audit(in.ctx, entry, "started"); err != nil {
 		return nil, err
 	}
 	result, warnings, err := in.runCall()
-
-	entry.Outcome, entry.DurationMs = "ok", new(milliseconds(time.Since(started)))
 	var failure *mcp.Error
-	switch {
-	case err != nil:
+	if err != nil {
 		failure = mcp.AsError(err)
-		failure.AuditID = entry.ID
-		if entry.Outcome, entry.Code, entry.MayHaveRun = "failed", failure.Code, failure.MayHaveRun; failure.Code == mcp.CodeDenied {
-			entry.Outcome = "denied"
-		}
-	case result.IsError:
-		entry.Outcome = "tool_error"
+		failure.AuditID = entry.id
 	}
-	if err := in.audit(in.ctx, entry); err != nil {
+	if err := in.auditEnd(in.ctx, entry, time.Since(started), result, failure); err != nil {
 		warnings = append(warnings, mcp.Warning{Code: "storage", Message: "The outcome is missing from the audit log. " + err.Error()})
 	}
 	if failure != nil {
 		return nil, failure
 	}
-	return rawjson.Object{}.With("auditId", rawjson.Quote(entry.ID)).With("warnings", rawjson.Marshal(warnings)).With("result", result.JSON), nil
+	return rawjson.Texts("auditId", entry.id).With("warnings", rawjson.MarshalList(warnings)).With("result", result.JSON), nil
 }
 
 func (in invocation) runCall() (*mcp.ToolResult, []mcp.Warning, error) {

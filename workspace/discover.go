@@ -106,7 +106,9 @@ func (in invocation) discover(serverID string, wanted freshness, found *finding)
 func (in invocation) report(findings []finding) []byte {
 	known, _ := membersOf(in.args["known"])
 	pieces := [][]byte{[]byte(`{"servers":[`)}
-	failed, changed, warnings := []discoveryFailure{}, []toolChange{}, []mcp.Warning{}
+	var failed []discoveryFailure
+	var changed []toolChange
+	var warnings []mcp.Warning
 	for _, found := range findings {
 		s := found.session
 		if s == nil {
@@ -130,7 +132,8 @@ func (in invocation) report(findings []finding) []byte {
 		changed = append(changed, found.review.changes...)
 		warnings = append(warnings, s.explainWarnings(slices.Concat(s.warnings(), list.Warnings, found.review.warnings))...)
 	}
-	rest := rawjson.Object{}.With("failed", rawjson.Marshal(failed)).With("changed", rawjson.Marshal(changed)).With("warnings", rawjson.Marshal(warnings))
+	rest := rawjson.Object{}.With("failed", rawjson.MarshalList(failed)).With("changed", rawjson.MarshalList(changed)).
+		With("warnings", rawjson.MarshalList(warnings))
 	return bytes.Join(append(pieces, []byte("],"), rest[1:]), nil)
 }
 

@@ -6,7 +6,7 @@ import (
 	"syscall/js"
 )
 
-// The two js.Funcs here serve every Promise, so that one that never settles leaks nothing.
+// One js.Func serves every Promise, so that one that never settles leaks nothing.
 
 type settlement struct {
 	value     js.Value
@@ -40,17 +40,13 @@ var (
 		return nil
 	})
 
-	resolvers []js.Value
-	executor  = js.FuncOf(func(_ js.Value, args []js.Value) any {
-		resolvers = args
-		return nil
-	})
+	deferred = sync.OnceValue(func() js.Value { return Host("deferred") })
 )
 
 // NewPromise returns a pending Promise with the functions that settle it.
 func NewPromise() (pending, resolve, reject js.Value) {
-	pending = promise.New(executor)
-	return pending, resolvers[0], resolvers[1]
+	parts := deferred().Invoke()
+	return parts.Index(0), parts.Index(1), parts.Index(2)
 }
 
 // Await runs call and waits for its value, which may be a Promise. Never call it on a js.Func's own goroutine.

@@ -1,6 +1,9 @@
 package rawjson
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // skipValue returns the end of the value at data[pos]. It is one loop with no recursion, because calls
 // are dear in WebAssembly and every byte of every reply passes through here.
@@ -71,49 +74,57 @@ func skipSpace(data []byte, pos int) int {
 
 // skipString starts after the opening quote. Like the other helpers it returns -1 for a syntax error.
 func skipString(data []byte, pos int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for {
-		// Eight bytes at a time, while none is a quote, a backslash or a control character.
-		for ; pos+8 <= len(data); pos += 8 {
-			word := binary.LittleEndian.Uint64(data[pos:])
-			if (((word^(ones*'"'))-ones)|((word^(ones*'\\'))-ones)|(word-ones*' '))&^word&highs != 0 {
+	for pos >= 0 {
+		// Sixteen bytes at a time, up to the first that is not plain text.
+		for pos+16 < len(data) {
+			words := (*[16]byte)(data[pos:])
+			low, high := plainBytes(binary.LittleEndian.Uint64(words[:8])), plainBytes(binary.LittleEndian.Uint64(words[8:]))
+			plain := low + high*(low/8)
+			if pos += int(plain); plain < 16 {
 				break
 			}
 		}
-		for pos < len(data) && data[pos] != '"' && data[pos] != '\\' && data[pos] >= ' ' {
+		if pos == len(data) {
+			break
+		}
+		switch char := data[pos]; {
+		case char == '"':
+			return pos + 1
+		case char == '\\':
+			pos = skipEscape(data, pos+1)
+		case char < ' ':
+			return -1
+		default:
 			pos++
 		}
-		if pos == len(data) || data[pos] < ' ' {
-			return -1
-		}
-		if data[pos] == '"' {
-			return pos + 1
-		}
-		if pos = skipEscape(data, pos+1); pos < 0 {
-			return -1
-		}
 	}
+	return -1
 }
+
+// plainBytes counts the bytes of word before the first quote, backslash or control character.
+func plainBytes(word uint64) uint {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	return uint(bits.TrailingZeros64((((word^(ones*'"'))-ones)|((word^(ones*'\\'))-ones)|(word-ones*' '))&^word&highs)) / 8
+}
+
+var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
 
 func skipEscape(data []byte, pos int) int {
 	if pos == len(data) {
 		return -1
 	}
-	switch data[pos] {
-	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+	if shortEscapes[data[pos]] {
 		return pos + 1
-	case 'u':
-		if pos+5 > len(data) {
+	}
+	if data[pos] != 'u' || pos+5 > len(data) {
+		return -1
+	}
+	for _, digit := range data[pos+1 : pos+5] {
+		if digit-'0' > 9 && (digit|0x20)-'a' > 5 {
 			return -1
 		}
-		for _, digit := range data[pos+1 : pos+5] {
-			if digit-'0' > 9 && (digit|0x20)-'a' > 5 {
-				return -1
-			}
-		}
-		return pos + 5
 	}
-	return -1
+	return pos + 5
 }
 
 func skipScalar(data []byte, pos int) int {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"unsafe"
 )
 
 // Check reports whether data is one valid JSON value.
@@ -82,6 +83,14 @@ func Marshal(value any) []byte {
 	return buffer.Bytes()[:buffer.Len()-1]
 }
 
+// MarshalList is Marshal for a list that is mostly empty. It never gives null.
+func MarshalList[T any](list []T) []byte {
+	if len(list) == 0 {
+		return []byte("[]")
+	}
+	return Marshal(list)
+}
+
 // Array joins JSON values into an array.
 func Array(values [][]byte) []byte {
 	size := 2
@@ -101,16 +110,30 @@ func Array(values [][]byte) []byte {
 // Object is a JSON object under construction. The zero value is empty.
 type Object []byte
 
+// Texts returns an object of strings. Its arguments are each name and then its value.
+func Texts(pairs ...string) Object {
+	object := append(make(Object, 0, 24*len(pairs)), '{')
+	for index, text := range pairs {
+		if index > 0 {
+			object = append(object, ",:"[index%2])
+		}
+		object = AppendQuoted(object, text)
+	}
+	return append(object, '}')
+}
+
 // With returns a copy that has one more member, or o itself when value is nil.
 func (o Object) With(name string, value []byte) Object {
 	if value == nil {
 		return o
 	}
-	head, separator := []byte("{"), []byte(nil)
+	longer := make(Object, 0, len(o)+len(name)+len(value)+len(`{"":}`))
 	if len(o) > 2 {
-		head, separator = o[:len(o)-1], []byte(",")
+		longer = append(append(longer, o[:len(o)-1]...), ',')
+	} else {
+		longer = append(longer, '{')
 	}
-	return bytes.Join([][]byte{head, separator, Quote(name), []byte(":"), value, []byte("}")}, nil)
+	return append(append(append(AppendQuoted(longer, name), ':'), value...), '}')
 }
 
 // Bytes returns the object's text.
@@ -122,10 +145,17 @@ func (o Object) Bytes() []byte {
 }
 
 // Quote encodes a string. Invalid UTF-8 is left for the host's decoder to replace.
-func Quote(text string) []byte {
+func Quote(text string) []byte { return AppendQuoted(make([]byte, 0, len(text)+len(text)/4+2), text) }
+
+// AppendQuoted is Quote at the end of a buffer.
+func AppendQuoted(buffer []byte, text string) []byte {
 	const digits = "0123456789abcdef"
-	quoted, from := append(make([]byte, 0, len(text)+len(text)/4+2), '"'), 0
-	for index := range len(text) {
+	quoted, from := append(buffer, '"'), 0
+	for index := 0; index < len(text); index++ {
+		if index+8 <= len(text) {
+			// Stops on the last of eight plain bytes, or else on the first that is not.
+			index += int(min(plainBytes(wordAt(text[index:index+8])), 7))
+		}
 		switch char := text[index]; {
 		case char == '"' || char == '\\':
 			quoted, from = append(append(quoted, text[from:index]...), '\\'), index
@@ -136,6 +166,10 @@ func Quote(text string) []byte {
 		}
 	}
 	return append(append(quoted, text[from:]...), '"')
+}
+
+func wordAt(text string) uint64 {
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
 // Equal is bytes.Equal, which under js/wasm compares one byte at a time.
@@ -158,7 +192,7 @@ func FromMap(members map[string][]byte) []byte {
 		if index > 0 {
 			object = append(object, ',')
 		}
-		object = append(append(append(object, Quote(name)...), ':'), members[name]...)
+		object = append(append(AppendQuoted(object, name), ':'), members[name]...)
 	}
 	return append(object, '}')
 }

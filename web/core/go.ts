@@ -1,4 +1,5 @@
 import installGo from "../../wasm_exec.js";
+import { Alarm } from "./alarm.js";
 import { messageOf } from "./error.js";
 
 /** The class that wasm_exec.js defines. */
@@ -7,7 +8,7 @@ interface Go {
   exit(code: number): void;
   run(instance: WebAssembly.Instance): Promise<void>;
   _resume(): void;
-  _scheduledTimeouts: Map<number, ReturnType<typeof setTimeout>>;
+  _scheduledTimeouts: Map<number, unknown>;
 }
 
 export interface GoProcess {
@@ -37,20 +38,15 @@ export async function startGo(
     if (output.length < keptOutput) output += new TextDecoder().decode(bytes);
     return bytes.length;
   };
-  // Go's timers must not keep Node running: whoever waits for Go does that.
-  const schedule = (callback: () => void, delay: number): unknown => {
-    const timer = setTimeout(callback, Math.min(delay, 2 ** 31 - 1));
-    (timer as { unref?: () => void }).unref?.();
-    return timer;
-  };
-  installGo(scope, { writeSync }, schedule);
+  const alarm = new Alarm();
+  installGo(scope, { writeSync }, alarm.set, alarm.clear);
   const go = new (own.Go as new () => Go)();
 
   let crashed = false;
   const crash = (cause: unknown): void => {
     if (crashed) return;
     crashed = true;
-    for (const timer of go._scheduledTimeouts.values()) clearTimeout(timer);
+    alarm.stop();
     go._scheduledTimeouts.clear();
     onCrash(new Error(output.split("\n", 1)[0] || messageOf(cause), { cause: output || cause }));
   };

@@ -1,5 +1,6 @@
 import { McpError } from "./error.js";
 import { type GoProcess, startGo } from "./go.js";
+import { createGoHost, type GoHost } from "./go-host.js";
 
 // Node ends when nothing holds its event loop, and Go's own timers do not.
 const exitsWhenIdle: boolean = "process" in globalThis;
@@ -16,6 +17,7 @@ export class GoInstance<Core extends CoreBase> {
   process: GoProcess | undefined;
   #lastId: number = 0;
   #core: Core | undefined;
+  readonly #host: GoHost = createGoHost();
   readonly #pending = new Set<(cause: Error) => void>();
   #keepAlive: ReturnType<typeof setInterval> | undefined;
 
@@ -28,7 +30,8 @@ export class GoInstance<Core extends CoreBase> {
     const mcpwasmReady = (core: Core): void => {
       instance.#core = core;
     };
-    instance.process = await startGo(module, { ...globals, mcpwasmReady }, (cause) => instance.#die(cause), imports);
+    const all = { ...globals, mcpwasmReady, mcpwasmHost: instance.#host };
+    instance.process = await startGo(module, all, (cause) => instance.#die(cause), imports);
     if (!instance.#core) throw instance.crash ?? new Error("it is another program");
     return instance;
   }
@@ -81,6 +84,7 @@ export class GoInstance<Core extends CoreBase> {
 
   #die(cause: Error): void {
     this.crash = cause;
+    this.#host.abortAll();
     for (const controller of this.#core?.controllers ?? []) controller.abort();
     for (const fail of this.#pending) fail(cause);
   }

@@ -1,0 +1,18 @@
+import { createNetwork, type Network } from "./network.js";
+
+/** What Go finds as the global `mcpwasmHost`: work that takes it many crossings and JavaScript none. */
+export interface GoHost extends Network {
+  /** A Promise, and the functions that resolve and reject it. */
+  deferred(): unknown[];
+}
+
+export function createGoHost(): GoHost {
+  return {
+    ...createNetwork(),
+    deferred() {
+      const parts: unknown[] = [undefined];
+      parts[0] = new Promise((resolve, reject) => parts.push(resolve, reject));
+      return parts;
+    },
+  };
+}
