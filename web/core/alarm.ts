@@ -23,12 +23,12 @@ export class Alarm {
 
   stop(): void {
     this.#wakeups.clear();
-    clearTimeout(this.#timer);
+    if (this.#timer) clearTimeout(this.#timer);
   }
 
   #arm(due: number): void {
     if (due >= this.#ringsAt) return;
-    clearTimeout(this.#timer);
+    if (this.#timer) clearTimeout(this.#timer);
     this.#ringsAt = due;
     const delay = Math.max(Math.ceil(due - performance.now()), 0);
     this.#timer = setTimeout(() => this.#ring(), Math.min(delay, 2 ** 31 - 1));
