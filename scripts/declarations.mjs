@@ -1,7 +1,7 @@
 // @ts-check
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync } from "node:fs";
-import { relative } from "node:path";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { run } from "./builders.mjs";
 
 const tsc = "node_modules/typescript/bin/tsc";
@@ -11,6 +11,7 @@ const everything = "build/types";
 export function declarations() {
   for (const folder of [everything, "dist/types"]) rmSync(folder, { recursive: true, force: true });
   run(process.execPath, [tsc, "-p", "tsconfig.json", "--outDir", everything]);
+  dropBareImports();
 
   /** @type {{ exports: Record<string, { types?: string }> }} */
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -18,6 +19,17 @@ export function declarations() {
   const list = [tsc, "--ignoreConfig", "--listFilesOnly", "--module", "nodenext", ...entries];
   for (const file of execFileSync(process.execPath, list, { encoding: "utf8" }).trim().split(/\r?\n/)) {
     const name = relative(everything, file);
-    if (!name.startsWith("..")) cpSync(file, `dist/types/${name}`);
+    if (name.startsWith("..")) continue;
+    const [, bundled] = /(?:from |import\()"(?!\.|react")(.+?)"/.exec(readFileSync(file, "utf8")) ?? [];
+    if (bundled) throw new Error(`${name} is public and imports "${bundled}", which users do not have.`);
+    cpSync(file, `dist/types/${name}`);
+  }
+}
+
+/** tsc keeps the imports that only define an element, and they would bring in the declarations of its insides. */
+function dropBareImports() {
+  for (const name of readdirSync(everything, { recursive: true, encoding: "utf8" })) {
+    const file = join(everything, name);
+    if (name.endsWith(".d.ts")) writeFileSync(file, readFileSync(file, "utf8").replaceAll(/^import ".*";\r?\n/gm, ""));
   }
 }

@@ -19,7 +19,7 @@ export function nodeSuite() {
   test("installs from the tarball with Node 20 and no Go", async () => {
     const project = await install(await tarball(), { PATH: pathWith(node20()) });
     await assertWorks(project);
-    const imports = ["", "/config", "/remote"].map((entry) => `import "mcpwasm${entry}";`);
+    const imports = ["", "/config", "/elements", "/remote"].map((entry) => `import "mcpwasm${entry}";`);
     await project.run(["node", "--input-type=module", "-e", imports.join("")]);
   });
 
