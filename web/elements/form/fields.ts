@@ -93,7 +93,9 @@ function fits(shape: Shape, value: unknown): boolean {
       return typeof value === "string";
     case "json":
       return true;
-    default:
+    case "integer":
+      return Number.isInteger(value) || typeof value === "bigint";
+    case "number":
       return typeof value === "number" || typeof value === "bigint";
   }
 }

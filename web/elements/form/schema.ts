@@ -1,6 +1,6 @@
 // Reads as much of a JSON Schema as a form can show. Validation is the workspace's.
 
-import { isInteger, isSafeNumber, parse } from "lossless-json";
+import { compareNumber, isInteger, parse } from "lossless-json";
 import type { Json } from "../../types.js";
 import { pretty } from "../kit/code.js";
 import { textOf } from "../kit/parts.js";
@@ -131,8 +131,9 @@ function choicesOf(schema: Json): Choice[] | undefined {
 export function parseExactly(text: string): unknown {
   return parse(text, undefined, (digits: string) => {
     if (isInteger(digits)) return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
-    if (!isSafeNumber(digits)) throw new RangeError(`${digits} has more digits than can be sent exactly`);
-    return Number(digits);
+    const number = Number(digits);
+    if (Number.isFinite(number) && compareNumber(digits, String(number)) === 0) return number;
+    throw new RangeError(`${digits} has more digits than can be sent exactly`);
   });
 }
 
@@ -142,5 +143,5 @@ export function parseNumber(text: string): number | bigint | undefined {
     /^([+-]?)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i.exec(text.normalize("NFKC").trim()) ?? [];
   if (!whole && !fraction) return undefined;
   const digits = `${sign === "-" ? "-" : ""}${BigInt(whole || 0)}${fraction ? `.${fraction}` : ""}${exponent}`;
-  return isInteger(digits) || isSafeNumber(digits) ? (parseExactly(digits) as number | bigint) : undefined;
+  return parseExactly(digits) as number | bigint;
 }
