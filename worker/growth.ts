@@ -1,18 +1,16 @@
 // Bounds the memory that one isolate's Go instances keep after large messages.
+import { othersAreReading } from "./in-flight.js";
 
 const grownBytes: number = 16 << 20;
-const budgetBytes: number = 48 << 20;
+const budgetBytes: number = 32 << 20;
 
 /** Weak, because nothing tells of an object's eviction. */
 const kept = new Set<WeakRef<WebAssembly.Memory>>();
 
-export function hasGrown(memory: WebAssembly.Memory): boolean {
-  return memory.buffer.byteLength > grownBytes;
-}
-
 /** Says whether an idle instance may stay. */
 export function mayKeep(memory: WebAssembly.Memory): boolean {
-  if (!hasGrown(memory)) return true;
+  if (memory.buffer.byteLength <= grownBytes) return true;
+  if (othersAreReading(memory)) return false;
   let total: number = memory.buffer.byteLength;
   for (const reference of kept) {
     const other: WebAssembly.Memory | undefined = reference.deref();

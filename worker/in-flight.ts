@@ -1,5 +1,4 @@
 // Bounds the large bodies that one isolate, and so all the objects in it, holds at a time.
-import { hasGrown } from "./growth.js";
 
 /** A body up to this size is neither counted nor held up. */
 const smallBytes: number = 64 << 10;
@@ -22,15 +21,15 @@ interface Share {
 const shares = new Set<Share>();
 
 /**
- * Past the budget one reader goes on, and only while replies are being collected. It is the oldest, but an instance
- * that has grown already comes first, so that few grow at once.
+ * Past the budget one reader goes on, and only while replies are being collected. It is the oldest of the largest
+ * instance, so that instances grow one after another.
  */
 function mayRead(share: Share): boolean {
   share.touched = Date.now();
   shares.add(share);
   let total: number = 0;
   let outgoing: number = 0;
-  const readers: Share[] = [];
+  let leader: Share | undefined;
   for (const other of shares) {
     if (share.touched - other.touched > staleMs) {
       shares.delete(other);
@@ -38,18 +37,28 @@ function mayRead(share: Share): boolean {
     }
     total += other.bytes;
     if (other.outgoing) outgoing += other.bytes;
-    else readers.push(other);
+    else if (!leader || instanceBytes(other) > instanceBytes(leader)) leader = other;
   }
-  const leader: Share | undefined = readers.find(({ memory }) => memory && hasGrown(memory)) ?? readers[0];
   return total <= budgetBytes || (share === leader && outgoing <= budgetBytes);
 }
 
-/** Reads a body only as fast as the budget allows. The rest waits at the sender. */
+/** Says whether another instance is reading a large body, and so is about to need memory. */
+export function othersAreReading(memory: WebAssembly.Memory): boolean {
+  const since: number = Date.now() - staleMs;
+  return [...shares].some((share) => share.memory && share.memory !== memory && share.touched >= since);
+}
+
+function instanceBytes({ memory }: Share): number {
+  return memory?.buffer.byteLength ?? 0;
+}
+
+/** Reads a body only as fast as the budget allows. The rest waits at the sender. A chunk lasts until the next read. */
 export class MeteredReader {
   readonly #reader: ReadableStreamBYOBReader;
   readonly #share: Share;
   readonly #events: boolean;
   #lastByte: number | undefined;
+  #buffer: ArrayBufferLike = new ArrayBuffer(2048);
 
   /** `events` marks an event stream, which may stay open but holds nothing between events. */
   constructor(body: ReadableStream<Uint8Array>, events: boolean = false, memory?: WebAssembly.Memory) {
@@ -63,9 +72,14 @@ export class MeteredReader {
     // Polling, because a Promise must not be settled from another object's context.
     while (share.bytes > smallBytes && !mayRead(share)) await scheduler.wait(5);
     try {
-      const result = await this.#reader.read(new Uint8Array(Math.min(2048 + share.bytes, 4 * smallBytes)));
+      // One buffer is handed on from read to read, since Go keeps each chunk that it has seen until it next collects.
+      if (share.bytes >= this.#buffer.byteLength && this.#buffer.byteLength < smallBytes)
+        this.#buffer = new ArrayBuffer(smallBytes);
+      const result = await this.#reader.read(new Uint8Array(this.#buffer));
       if (result.done || (this.#events && this.#endsEvent(result.value))) this.#release();
       else share.bytes += result.value.length;
+      if (result.done) return { done: true };
+      this.#buffer = result.value.buffer;
       return result;
     } catch (cause) {
       this.#release();

@@ -4,20 +4,27 @@ import { once } from "node:events";
 export async function inspect({ runtime }) {
   const socket = new WebSocket(new URL("/core:user:mcpwasm", await runtime.getInspectorURL()));
   const waiting = new Map();
+  const context = Promise.withResolvers();
   let lastId = 0;
   socket.onmessage = ({ data }) => {
-    const { id, result, error } = JSON.parse(data);
+    const { id, method, params, result, error } = JSON.parse(data);
+    if (method === "Runtime.executionContextCreated") context.resolve(params.context.id);
     if (error) waiting.get(id)?.reject(new Error(error.message));
     else waiting.get(id)?.resolve(result);
     waiting.delete(id);
   };
+  const send = (method, params) =>
+    new Promise((resolve, reject) => {
+      waiting.set(++lastId, { resolve, reject });
+      socket.send(JSON.stringify({ id: lastId, method, params }));
+    });
   await once(socket, "open");
-  return {
-    send: (method, params) =>
-      new Promise((resolve, reject) => {
-        waiting.set(++lastId, { resolve, reject });
-        socket.send(JSON.stringify({ id: lastId, method, params }));
-      }),
-    close: () => socket.close(),
+  await send("Runtime.enable");
+  const contextId = await context.promise;
+  const evaluate = async (expression) => {
+    const { result, exceptionDetails } = await send("Runtime.evaluate", { expression, contextId, returnByValue: true });
+    if (exceptionDetails) throw new Error(result.description);
+    return result.value;
   };
+  return { send, evaluate, close: () => socket.close() };
 }

@@ -16,8 +16,11 @@ async function weigh(workspaces) {
   const worker = await startWorker({ main: "bench/worker/weighed.mjs", inspectorPort: 0 });
   const inspector = await inspect(worker);
   const liveMb = async () => {
-    const wasmBytes = await (await fetch(`${worker.origin}/wasm-bytes`)).json();
-    const { usedSize, embedderHeapUsedSize, backingStorageSize } = await inspector.send("Runtime.getHeapUsage");
+    // Sent together, so that little new garbage is counted.
+    const [wasmBytes, { usedSize, embedderHeapUsedSize, backingStorageSize }] = await Promise.all([
+      inspector.evaluate("collectAndWeigh()"),
+      inspector.send("Runtime.getHeapUsage"),
+    ]);
     return (wasmBytes + usedSize + embedderHeapUsedSize + backingStorageSize) / 1e6;
   };
   try {
@@ -34,7 +37,7 @@ async function weigh(workspaces) {
     server.script["tools/call"] = (call) => call.result(textResult("x".repeat(replyBytes)));
     const results = Promise.all(Array.from({ length: replies }, (_, n) => calls[n % workspaces]()));
     let peak = 0;
-    while (!(await Promise.race([results, sleep(50)]))) peak = Math.max(peak, await liveMb());
+    while (!(await Promise.race([results, sleep(10)]))) peak = Math.max(peak, await liveMb());
     for (const result of await results) assert.equal(textOf(result).length, replyBytes);
     return {
       Workspaces: workspaces,

@@ -1,7 +1,7 @@
-// The built Worker, which says at /wasm-bytes how much Wasm memory is still reachable. Runs in workerd, with --expose-gc.
-import worker from "./index.js";
-
+// The built Worker, with a function for the inspector that gives the bytes of Wasm memory still reachable.
+// Runs in workerd, with --expose-gc.
 export * from "./index.js";
+export { default } from "./index.js";
 
 const memories = [];
 const { instantiate } = WebAssembly;
@@ -11,10 +11,9 @@ WebAssembly.instantiate = async (...args) => {
   return instance;
 };
 
-export default {
-  fetch(request, env) {
-    if (!request.url.endsWith("/wasm-bytes")) return worker.fetch(request, env);
-    globalThis.gc();
-    return Response.json(memories.reduce((sum, memory) => sum + (memory.deref()?.buffer.byteLength ?? 0), 0));
-  },
+globalThis.collectAndWeigh = () => {
+  // The second pass frees what the platform's objects held until the first.
+  globalThis.gc();
+  globalThis.gc();
+  return memories.reduce((sum, memory) => sum + (memory.deref()?.buffer.byteLength ?? 0), 0);
 };
