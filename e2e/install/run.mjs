@@ -6,6 +6,7 @@ import { browserSuite } from "./suites/browser.mjs";
 import { nodeSuite } from "./suites/node.mjs";
 import { packageSuite } from "./suites/package.mjs";
 import { setupSuite } from "./suites/setup.mjs";
+import { studioSuite } from "./suites/studio.mjs";
 import { workerdSuite } from "./suites/workerd.mjs";
 
 // Packing builds dist/ anew, so it comes before the server.
@@ -18,3 +19,4 @@ describe("Node", nodeSuite);
 describe("the setup command", setupSuite);
 describe("browsers", browserSuite);
 describe("wrangler", workerdSuite);
+describe("examples/studio", studioSuite);
