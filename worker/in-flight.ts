@@ -52,7 +52,7 @@ function instanceBytes({ memory }: Share): number {
   return memory?.buffer.byteLength ?? 0;
 }
 
-/** Reads a body only as fast as the budget allows. The rest waits at the sender. A chunk lasts until the next read. */
+/** Reads a body only as fast as the budget allows. The rest waits at the sender. */
 export class MeteredReader {
   readonly #reader: ReadableStreamBYOBReader;
   readonly #share: Share;
@@ -72,7 +72,6 @@ export class MeteredReader {
     // Polling, because a Promise must not be settled from another object's context.
     while (share.bytes > smallBytes && !mayRead(share)) await scheduler.wait(5);
     try {
-      // One buffer is handed on from read to read, since Go keeps each chunk that it has seen until it next collects.
       if (share.bytes >= this.#buffer.byteLength && this.#buffer.byteLength < smallBytes)
         this.#buffer = new ArrayBuffer(smallBytes);
       const result = await this.#reader.read(new Uint8Array(this.#buffer));
@@ -80,7 +79,8 @@ export class MeteredReader {
       else share.bytes += result.value.length;
       if (result.done) return { done: true };
       this.#buffer = result.value.buffer;
-      return result;
+      // A copy of just its size, since Go keeps each chunk that it has seen until it next collects.
+      return { done: false, value: result.value.slice() };
     } catch (cause) {
       this.#release();
       throw cause;

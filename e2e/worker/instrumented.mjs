@@ -4,20 +4,25 @@ import worker from "./index.js";
 export * from "./index.js";
 
 const memories = [];
+let doomed;
 const { instantiate } = WebAssembly;
 WebAssembly.instantiate = async (...args) => {
   const instance = await instantiate(...args);
-  memories.push(instance.exports.mem);
-  return instance;
+  const { exports } = instance;
+  memories.push(exports.mem);
+  const resume = () => {
+    if (doomed === exports.mem) throw new WebAssembly.RuntimeError("unreachable");
+    exports.resume();
+  };
+  return Object.defineProperty(instance, "exports", { value: { ...exports, resume } });
 };
 
-// syscall/js panics when it is asked for the type of a bigint.
-const poisoned = { getReader: () => ({ read: async () => ({ done: 1n }), cancel() {} }) };
+// After a reply with X-Crash, the newest instance traps when it next runs.
 const { fetch } = globalThis;
 globalThis.fetch = async (...args) => {
   const response = await fetch(...args);
-  if (!response.headers.has("x-crash")) return response;
-  return { status: 200, headers: response.headers, body: poisoned };
+  if (response.headers.has("x-crash")) doomed = memories.at(-1);
+  return response;
 };
 
 export default {
