@@ -16,6 +16,7 @@ export function browserSuite() {
     project.write("plain/example.js", firstExample);
   });
 
+  const plain = (name) => readFileSync(join(project.folder, "plain", name));
   const serveProject = async (t, options) =>
     closing(t, await serveSite({ folders: { "/": relative(root, project.folder) }, ...options }));
 
@@ -52,24 +53,25 @@ export function browserSuite() {
     ["Vite 8", "vite"],
     ["Vite 7", "vite7"],
   ]) {
-    /** Runs `html` and `example` as a Vite project with no configuration. */
-    async function assertRuns(t, mode, html, example = firstExample) {
+    /** Runs `html`, which loads main.js, as a Vite project with no configuration. */
+    async function assertRuns(t, mode, html, main = plain("main.js")) {
       const cwd = join(project.folder, "vite");
       const program = [process.execPath, join(project.folder, "node_modules", vite, "bin/vite.js")];
-      project.write("vite/index.html", readFileSync(join(cwd, html)));
-      project.write("vite/example.js", example);
+      project.write("vite/index.html", plain(html));
+      project.write("vite/main.js", main);
+      project.write("vite/example.js", firstExample);
       if (mode === "preview") await run([...program, "build"], { cwd });
       const server = await serve((port) => [...program, mode, "--host", "127.0.0.1", "--port", port], { cwd });
       assertExampleOutput(await outputOf(t, closing(t, server).origin));
     }
 
-    test(`${name} serves the example in a page`, (t) => assertRuns(t, "dev", "page.html"));
+    test(`${name} serves the example in a page`, (t) => assertRuns(t, "dev", "bundled.html"));
     test(`${name} serves it in a Web Worker`, (t) => assertRuns(t, "dev", "worker.html"));
-    test(`${name} builds it in a page`, (t) => assertRuns(t, "preview", "page.html"));
+    test(`${name} builds it in a page`, (t) => assertRuns(t, "preview", "bundled.html"));
     test(`${name} builds it in a Web Worker, inside a function since it allows no top-level await there`, (t) => {
       const [imports, ...body] = firstExample.split("\n");
       const wrapped = `${imports} (async () => {${body.join("\n")} console.log("finished"); })();`;
-      return assertRuns(t, "preview", "built-worker.html", wrapped);
+      return assertRuns(t, "preview", "worker.html", wrapped);
     });
   }
 }

@@ -1,3 +1,0 @@
-import "./example.js";
-
-console.log("finished");
