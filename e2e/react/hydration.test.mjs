@@ -8,6 +8,7 @@ import { chromiumSession } from "../support/in-page.mjs";
 import { startSample } from "../support/processes.mjs";
 import { startScripted, tool } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
+import { startWorker } from "../worker/support.mjs";
 import { app } from "./app.mjs";
 
 const { outputFiles } = await build({
@@ -116,17 +117,55 @@ test("useMcpTools lists once under StrictMode, and again when asked, told or edi
   assert.deepEqual([server.count("initialize"), server.count("tools/list")], [1, 1]);
 
   server.tools = [tool("asked")];
-  await page.evaluate(() => hooks.refreshTools());
+  const held = new Promise((resolve) => {
+    server.script["tools/list"] = resolve;
+  });
+  await page.evaluate(() => void hooks.refreshTools());
+  await shows("tools", "loading");
+  const listing = await held;
+  delete server.script["tools/list"];
+  listing.next();
+  await shows("tools", "loaded");
   await shows("names", /^asked$/);
 
   server.tools = [tool("told")];
-  await page.evaluate(() => {
-    dispatchEvent(new CustomEvent("tradinggoose:mcp-tools-changed", { detail: { workspaceId: "desk" } }));
-  });
+  await page.evaluate(() => announce({ workspaceId: "desk" }));
   await shows("names", /^told$/);
 
   await page.evaluate(() => workspace.updateServer("mcp-broker", { enabled: false }));
   await shows("names", /^$/);
+});
+
+test("useMcpTools obeys Studio's event over a remote workspace too", async (t) => {
+  const { page, provide, shows } = await hydrated(t);
+  const [worker, server] = [closing(t, await startWorker()), closing(t, await startScripted())];
+  await page.evaluate(
+    async ([options, server]) => {
+      const { openRemoteWorkspace } = await import("/dist/remote.js");
+      globalThis.workspace = await openRemoteWorkspace(options);
+      await workspace.addServer(server);
+    },
+    [{ url: worker.origin, id: "desk", token: await worker.token("desk") }, record("Broker", server)],
+  );
+  await provide();
+  await shows("names", /^echo$/);
+
+  const forced = await page.evaluate(() => {
+    const discover = workspace.discoverTools.bind(workspace);
+    let count = 0;
+    workspace.discoverTools = (options) => {
+      count++;
+      return discover(options);
+    };
+    announce({ workspaceId: "other" });
+    return count;
+  });
+  assert.equal(forced, 0);
+  for (const [name, detail] of Object.entries({ named: { workspaceId: "desk" }, all: undefined })) {
+    server.tools = [tool(name)];
+    await page.evaluate((detail) => announce(detail), detail);
+    await shows("names", name);
+  }
 });
 
 test("useMcpTools names a failing server, and keeps the others' tools", async (t) => {

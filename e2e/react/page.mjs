@@ -13,6 +13,8 @@ globalThis.render = (props) => {
 
 globalThis.unmount = () => root.unmount();
 
+globalThis.announce = (detail) => dispatchEvent(new CustomEvent("tradinggoose:mcp-tools-changed", { detail }));
+
 /** A workspace that counts its listeners. */
 globalThis.openDesk = async (servers, id = "desk") => {
   const { openWorkspace } = await import("/dist/index.js");

@@ -5,7 +5,9 @@ import {
   type ReactNode,
   type SVGProps,
   useCallback,
+  useEffect,
   useMemo,
+  useState,
   useSyncExternalStore,
 } from "react";
 import { Model } from "../elements/model.js";
@@ -20,6 +22,7 @@ export interface McpTool extends Tool {
 
 export interface McpTools {
   mcpTools: McpTool[];
+  /** Until each enabled server has answered once, and during `refreshTools`. */
   isLoading: boolean;
   /** Names each server that failed. The tools of the others are still there. */
   error: string | null;
@@ -70,6 +73,21 @@ function errorOf(model: Model): string | null {
   return model.failure?.message ?? (failures.join("\n") || null);
 }
 
+const lastObeyed: WeakMap<Workspace, Event> = new WeakMap();
+
+/** Studio's hook obeys this event, and a remote workspace does not hear it. However many hooks do, one reloads. */
+function obeyToolsChanged(workspace: Workspace): () => void {
+  const type = "tradinggoose:mcp-tools-changed";
+  const obey = (event: Event): void => {
+    const id = (event as CustomEvent<{ workspaceId?: string } | null>).detail?.workspaceId;
+    if ((id && id !== workspace.id) || lastObeyed.get(workspace) === event) return;
+    lastObeyed.set(workspace, event);
+    void Model.of(workspace).discover(undefined, true);
+  };
+  window.addEventListener(type, obey);
+  return () => window.removeEventListener(type, obey);
+}
+
 /** The live tools of every enabled server. */
 export function useMcpTools(workspace?: Workspace | string): McpTools {
   const open = useWorkspace(workspace);
@@ -83,13 +101,18 @@ export function useMcpTools(workspace?: Workspace | string): McpTools {
   // While hydrating the version is 0, and the page has to match the server's even if the tools are known.
   const model = version > 0 ? live : undefined;
   const mcpTools = useMemo(() => (live && version > 0 ? toolsOf(live) : none), [live, version]);
+  const [refreshes, setRefreshes] = useState(0);
+  useEffect(() => open && obeyToolsChanged(open), [open]);
+  const unanswered = !model?.servers || model.enabled.some(({ id }) => !model.catalog(id));
   return {
     mcpTools,
-    isLoading: !model?.failure && (!model?.servers || model.enabled.some(({ id }) => !model.catalog(id))),
+    isLoading: refreshes > 0 || (unanswered && !model?.failure),
     error: model ? errorOf(model) : null,
     refreshTools: useCallback(async () => {
+      setRefreshes((count) => count + 1);
       await live?.reload();
       await live?.discover(undefined, true);
+      setRefreshes((count) => count - 1);
     }, [live]),
     getToolsByServer: useCallback(
       (serverId: string) => mcpTools.filter((tool) => tool.serverId === serverId),
