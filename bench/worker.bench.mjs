@@ -72,7 +72,7 @@ async function warmCall(worker, name, server, tool, args, expected) {
       "minimal ms": bare,
       "with two writes ms": stored,
       "mcpwasm ms": ours,
-      "Ratio to two writes": ours / stored,
+      "Added ms": ours - bare,
       "Ratio to minimal": ours / bare,
       Target: verdict(ours / bare, 1.5),
     };

@@ -2,7 +2,7 @@ import { unframe } from "../web/remote/wire.js";
 import type { Json } from "../web/types.js";
 import { maxMessageBytes } from "./env.js";
 import { httpError } from "./http.js";
-import { MeteredReader } from "./in-flight.js";
+import { MeteredReader, smallBytes } from "./in-flight.js";
 
 /** The limit on the bodies of the approval and key routes. */
 export const maxFormBytes: number = 64 << 10;
@@ -12,10 +12,11 @@ function checkSize(size: number, limit: number): void {
   if (size > limit) throw httpError(413, "limit_exceeded", `The request's body exceeds ${limit} bytes.`);
 }
 
-export async function readText({ body, headers }: Request, limit: number = maxMessageBytes): Promise<string> {
-  checkSize(Number(headers.get("content-length")), limit);
-  if (!body) return "";
-  const reader = new MeteredReader(body);
+export async function readText(request: Request, limit: number = maxMessageBytes): Promise<string> {
+  const declared: number = Number(request.headers.get("content-length") ?? Number.NaN);
+  checkSize(declared, limit);
+  if (!request.body || declared <= smallBytes) return request.text();
+  const reader = new MeteredReader(request.body);
   const decoder = new TextDecoder();
   let text: string = "";
   let size: number = 0;

@@ -1,7 +1,7 @@
 // Bounds the large bodies that one isolate, and so all the objects in it, holds at a time.
 
 /** A body up to this size is neither counted nor held up. */
-const smallBytes: number = 64 << 10;
+export const smallBytes: number = 64 << 10;
 const budgetBytes: number = 4 << 20;
 /** A share that makes no progress for this long stops counting: its peer has stalled, or its object was reset. */
 const staleMs: number = 10_000;
