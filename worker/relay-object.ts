@@ -6,9 +6,15 @@ import { Ledger } from "./ledger.js";
 import { type Program, startProgram } from "./program.js";
 import { RateLimit } from "./rate-limit.js";
 
+/**
+ * The URL policy does no I/O and keeps nothing, so the isolate's objects share one instance of it.
+ * One for each user would soon fill the isolate's memory.
+ */
+let policy: Program | undefined;
+
 /** Decides on one user's relayed requests. Their bytes do not pass through it. */
 export class RelayObject extends DurableObject<Env> {
-  #program: Promise<Program> | undefined;
+  #starting: Promise<Program> | undefined;
   #ledger: Ledger | undefined;
   #rateLimit: RateLimit | undefined;
 
@@ -29,10 +35,14 @@ export class RelayObject extends DurableObject<Env> {
   }
 
   async #checkUrl(url: string): Promise<void> {
-    const start = (): Promise<Program> => startProgram(this.env);
-    this.#program = this.#program?.then((program) => (program.instance.crash ? start() : program), start) ?? start();
-    const { instance } = await this.#program;
-    const refusal: string | undefined = await instance.run(async (core) => core.checkUrl(url));
+    if (!policy || policy.instance.crash) {
+      // Another object's start is not awaited: it would never settle if that object were reset.
+      this.#starting ??= startProgram(this.env).finally(() => {
+        this.#starting = undefined;
+      });
+      policy = await this.#starting;
+    }
+    const refusal: string | undefined = await policy.instance.run(async (core) => core.checkUrl(url));
     if (refusal) throw new McpError({ ...JSON.parse(refusal), status: 403 });
   }
 }

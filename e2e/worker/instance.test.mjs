@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { assertFields, closing, collect, echoed, failure, textOf } from "../support/fixtures.mjs";
+import { openInNode } from "../support/local.mjs";
 import { startScripted, textResult } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
 import { workerSession } from "./support.mjs";
@@ -28,6 +29,21 @@ describe("the Go instance", () => {
     assert.deepEqual([server.count("tools/call"), (await instances()).length], [200, 20]);
   });
 
+  test("is one for all the users of the relay", async (t) => {
+    const server = closing(t, await startScripted());
+    const before = (await instances()).length;
+    for (const user of ["ada", "bob", "cy"]) {
+      const relay = {
+        url: `${suite.worker.origin}/relay`,
+        token: await suite.worker.token("desk", { user }),
+        mode: "always",
+      };
+      const workspace = closing(t, await openInNode({ relay }));
+      assertFields(await workspace.testConnection({ name: "Broker", url: server.url }), { success: true });
+    }
+    assert.equal((await instances()).length, before + 1);
+  });
+
   test("is replaced after a crash, and events go on", async (t) => {
     const server = closing(t, await startScripted());
     const { workspace, id, call } = await connect(t, server);
@@ -46,6 +62,8 @@ describe("the Go instance", () => {
     const server = closing(t, await startScripted({ era: "sse" }));
     const { workspace, call } = await connect(t, server);
     const [audit, servers] = [collect(workspace, "audit"), collect(workspace, "servers")];
+    workspace.on("tools", () => {});
+    await workspace.discoverTools();
     await call();
     await until(() => server.listeners.size === 0);
     const before = (await instances()).length;
