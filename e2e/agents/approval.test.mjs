@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { assertFields, closing } from "../support/fixtures.mjs";
 import { until } from "../support/wait.mjs";
+import { withDatabase } from "../worker/database.mjs";
 import { startWorker, workerSession } from "../worker/support.mjs";
 import { entryWith, keyRoute, post } from "./clients.mjs";
 
@@ -91,6 +92,18 @@ test("start and poll are limited for each address", async () => {
     assert.ok(allowed >= limit && refused.retryAfter >= 1);
     assertFields(await send(route, body, from("2001:db8:1::1")), { http: 200 });
   }
+});
+
+test("10,000 approvals are kept at most, and expired ones give way", async (t) => {
+  const worker = closing(t, await startWorker());
+  const { poll } = await start(worker);
+  const change = (sql) => withDatabase(worker, (database) => database.exec(sql), "ApprovalObject");
+  await change(`WITH RECURSIVE more(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM more WHERE n < 9999)
+    INSERT INTO approvals SELECT n, '', 'filler', '', ${Date.now() + 600_000}, 'pending', NULL FROM more`);
+  assertFields((await start(worker)).started, { http: 503, code: "limit_exceeded" });
+  await change(`UPDATE approvals SET expires = ${Date.now()} WHERE client = 'filler'`);
+  assertFields((await start(worker)).started, { http: 200 });
+  assertFields(await poll(), { status: "pending" });
 });
 
 test("an approval expires after ten minutes", async (t) => {

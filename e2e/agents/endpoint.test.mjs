@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir } from "node:fs/promises";
 import { describe, test } from "node:test";
 import { assertFields, closing, failure, namesOf, textOf } from "../support/fixtures.mjs";
 import { startOfficial } from "../support/official.mjs";
 import { startScripted, tool } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
+import { storedText } from "../worker/database.mjs";
 import { workerSession } from "../worker/support.mjs";
 import { clients, connectAgent, entryWith, keyRoute, makeKey, post } from "./clients.mjs";
 
@@ -198,6 +198,27 @@ test("tells the model when a tool may have run", async (t) => {
   assert.equal(server.count("tools/call"), 1);
 });
 
+test("a key sheds no policy and accepts no change by adding a server again", async (t) => {
+  const { key, server, workspace, id } = await desk(t);
+  await workspace.discoverTools();
+  await workspace.setPolicy(id, { tools: { order: "deny" }, holdChanged: true });
+  server.tools = [tool("quote", { description: "Changed" }), tool("order")];
+  const agent = await connectAgent(t, "2.x", key);
+  await agent.call("remove_server", { serverId: id });
+  const added = JSON.parse(textOf(await agent.call("add_server", { server: { name: "Again", url: server.url } })));
+  assertFields(JSON.parse(textOf(await agent.call("discover_tools"))), { tools: [], failed: [] });
+  for (const name of ["quote", "order"])
+    assertFields(await failure(workspace.callTool(added.id, name)), { code: "denied" });
+});
+
+test("a server's timeout holds for an agent", async (t) => {
+  const { key, named, workspace, id } = await desk(t, { script: { "tools/call"() {} } });
+  await workspace.updateServer(id, { timeout: 2_000 });
+  const { _meta } = await (await connectAgent(t, "1.x", key)).call(named.order);
+  assert.deepEqual(_meta["mcpwasm/error"], { code: "timeout", mayHaveRun: true });
+  assertFields((await workspace.listAudit()).entries[0], { id: _meta["mcpwasm/auditId"], code: "timeout" });
+});
+
 test("a silent server does not hide the others", async (t) => {
   const { key, named, workspace } = await desk(t);
   const silent = closing(t, await startScripted({ script: { "tools/list"() {} } }));
@@ -248,8 +269,7 @@ test("keys are stored hashed, show their last use, expire, and are their owner's
   assertFields(keys[0], { id: own.id, lastUsed: /^\d{4}-/, key: undefined });
   assert.equal((await keyRoute(worker, id, "GET")).keys.length, 2);
 
-  const files = (await readdir(worker.state, { recursive: true, withFileTypes: true })).filter((file) => file.isFile());
-  const stored = (await Promise.all(files.map((file) => readFile(join(file.parentPath, file.name), "latin1")))).join();
+  const stored = storedText(worker);
   assert.ok(stored.includes(own.id) && !(stored + worker.logs).includes(own.key.split(".")[1]));
 
   assert.equal((await keyRoute(worker, id, `DELETE /${others.id}`, bob)).status, 404);

@@ -145,11 +145,13 @@ describe("authorization", () => {
 });
 
 test("with nothing configured every route refuses, and says why", async (t) => {
-  const worker = closing(t, await startWorker({ vars: { AUTH_SECRET: "" } }));
-  for (const path of [...apiPaths("desk"), "/relay"]) {
+  const worker = closing(t, await startWorker({ vars: { AUTH_SECRET: "", ENCRYPTION_KEY: "" } }));
+  const refuses = async (path, reason) => {
     const response = await fetch(worker.origin + path, { method: "POST", headers: bearer(await worker.token("desk")) });
-    assertFields({ ...(await response.json()), status: response.status }, { status: 503, error: /AUTH_SECRET/ });
-  }
+    assertFields({ text: await response.text(), status: response.status }, { status: 503, text: reason });
+  };
+  for (const path of [...apiPaths("desk"), "/relay", "/api/users/me/api-keys"]) await refuses(path, /AUTH_SECRET/);
+  for (const path of ["/api/copilot/mcp", "/api/auth/mcp/start"]) await refuses(path, /ENCRYPTION_KEY/);
 });
 
 test("a JWKS token needs the issuer and the audience; each user has a rate of their own", async (t) => {

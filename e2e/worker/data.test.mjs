@@ -1,31 +1,14 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
-import { keyRoute } from "../agents/clients.mjs";
+import { keyRoute, makeKey, post } from "../agents/clients.mjs";
 import { allowing, startProtected } from "../agents/issuer.mjs";
 import { assertFields, closing, failure } from "../support/fixtures.mjs";
 import { startScripted, tool } from "../support/scripted.mjs";
 import { until } from "../support/wait.mjs";
+import { storedText, withDatabase } from "./database.mjs";
 import { startWorker } from "./support.mjs";
-
-const filesOf = ({ state }) =>
-  readdirSync(state, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
-
-/** Works on the database of the Worker's only workspace, between a stop and a start. */
-async function withDatabase(worker, work) {
-  await worker.stop();
-  const database = new DatabaseSync(
-    filesOf(worker).find((file) => /WorkspaceObject.*[0-9a-f]{64}\.sqlite$/.test(file)),
-  );
-  const result = work(database);
-  database.close();
-  await worker.start();
-  return result;
-}
 
 test("everything survives a restart, encrypted; a wrong key or a newer schema changes nothing", async (t) => {
   const [worker, server] = [closing(t, await startWorker()), closing(t, await startScripted())];
@@ -35,13 +18,12 @@ test("everything survives a restart, encrypted; a wrong key or a newer schema ch
   const { id } = await workspace.addServer({ name: "Broker", url: server.url, headers });
   await workspace.setPolicy(id, { tools: { sell: "deny" } });
   const { auditId } = await workspace.callTool(id, "echo", { note: "argument-secret" });
+  const agent = await makeKey(worker, workspace.id);
   const { server: guarded, issuer } = await startProtected(t);
   const signedIn = await workspace.addServer({ name: "Guarded", url: guarded.url });
   await closing(t, await worker.open({ id: workspace.id, oauth: allowing })).signIn(signedIn.id);
   await worker.stop();
-  const stored = filesOf(worker)
-    .map((file) => readFileSync(file, "latin1"))
-    .join();
+  const stored = storedText(worker);
   assert.ok(stored.includes(auditId));
   assert.doesNotMatch(stored + worker.logs, /(variable|literal|argument)-secret/);
   for (const token of [issuer.access, issuer.refresh]) assert.ok(!(stored + worker.logs).includes(token));
@@ -50,6 +32,7 @@ test("everything survives a restart, encrypted; a wrong key or a newer schema ch
   for (const refused of [worker.open({ id: workspace.id }), workspace.setServers([])].map(failure)) {
     assertFields(await refused, { code: "storage", message: /ENCRYPTION_KEY/ });
   }
+  assert.match(await (await post(agent)).text(), /ENCRYPTION_KEY/);
 
   const shiftSchema = (by) =>
     withDatabase(worker, (database) => database.exec(`UPDATE schema_versions SET version = version + ${by}`));
@@ -62,6 +45,7 @@ test("everything survives a restart, encrypted; a wrong key or a newer schema ch
   await workspace.callTool(id, "echo");
   assertFields(server.received("tools/call")[1].headers, { "x-key": "variable-secret", "x-literal": "literal-secret" });
   await workspace.callTool(signedIn.id, "quote");
+  assert.equal((await post(agent)).status, 200);
 });
 
 test("a database of schema 1 and format 1 opens", async (t) => {
@@ -87,6 +71,24 @@ test("a database of schema 1 and format 1 opens", async (t) => {
   assertFields((await workspace.discoverTools()).changed[0], { name: "echo" });
   await workspace.callTool("broker", "echo");
   assertFields(server.received("tools/call")[0].headers, { "x-key": "variable-secret", "x-literal": "literal-secret" });
+});
+
+test("the audit log keeps its newest 10,000 entries", async (t) => {
+  const [worker, server] = [closing(t, await startWorker()), closing(t, await startScripted())];
+  const workspace = closing(t, await worker.open());
+  const { id } = await workspace.addServer({ name: "Broker", url: server.url });
+  await withDatabase(worker, (database) =>
+    database.exec(`WITH RECURSIVE old(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM old WHERE n < 10500)
+      INSERT INTO entries SELECT printf('audit/%024d', n), 'ok', json_object('id', printf('%024d', n)), 0 FROM old`),
+  );
+  const { auditId } = await workspace.callTool(id, "echo");
+  const ids = [];
+  for (let page = {}; ids.length === 0 || page.nextCursor; ) {
+    page = await workspace.listAudit({ cursor: page.nextCursor, limit: 500 });
+    ids.push(...page.entries.map((entry) => entry.id));
+  }
+  assert.deepEqual([ids.length, ids[0], Number(ids.at(-1))], [10_000, auditId, 502]);
+  assert.equal((await workspace.listServers()).length, 1);
 });
 
 // Local workerd takes larger rows than Cloudflare does, so the test measures them.

@@ -16,7 +16,11 @@ import { until } from "../support/wait.mjs";
 
 describe("make run", () => {
   const session = chromiumSession();
-  const env = { ...process.env, AUTH_SECRET: "a secret from the environment, long enough" };
+  const env = {
+    ...process.env,
+    AUTH_SECRET: "a secret from the environment, long enough",
+    ALLOW_HOSTS: "127.0.0.1, broker.test",
+  };
   let origin;
   let config;
   let child;
@@ -59,6 +63,10 @@ describe("make run", () => {
       }
     });
   }
+
+  test("ALLOW_HOSTS comes from the environment", () => {
+    assert.deepEqual(config.allowHosts, ["127.0.0.1", "broker.test"]);
+  });
 
   test("the approval page keeps its path", async () => {
     assert.match(await (await fetch(`${origin}/mcp/authorize?code=A`)).text(), /<mcp-approval/);

@@ -82,8 +82,8 @@ export class ApprovalObject extends DurableObject<Env> {
     const verificationKey: string = randomSecret();
     const verifier: string = await hashOf(verificationKey);
     const [code, now] = [randomCode(), Date.now()];
-    this.#sql.exec("DELETE FROM approvals WHERE expires <= ?", now - validMs);
-    if (this.#sql.exec<{ count: number }>("SELECT count(*) AS count FROM approvals").one().count >= maxApprovals) {
+    // An expired one is kept for a while, so that its poll says "expired", unless the room is needed.
+    if (this.#countAfterDropping(now - validMs) >= maxApprovals && this.#countAfterDropping(now) >= maxApprovals) {
       throw httpError(503, "limit_exceeded", `${maxApprovals} approvals are under way. Try again in a few minutes.`);
     }
     this.#sql.exec(
@@ -102,6 +102,11 @@ export class ApprovalObject extends DurableObject<Env> {
       intervalSeconds: 2,
       authorizeUrl: `${origin}${APPROVAL_PAGE_PATH}?code=${code}`,
     };
+  }
+
+  #countAfterDropping(expiredBy: number): number {
+    this.#sql.exec("DELETE FROM approvals WHERE expires <= ?", expiredBy);
+    return this.#sql.exec<{ count: number }>("SELECT count(*) AS count FROM approvals").one().count;
   }
 
   #decide(row: Row | undefined, decision: Decision | undefined): string {

@@ -13,11 +13,10 @@ export async function endpointRoute(request: Request, env: Env, url: URL): Promi
     const key: string = bearerOf(request) ?? "";
     const workspaceId: string | undefined = await workspaceOfKey(env, key);
     if (workspaceId === undefined) {
-      throw httpError(
-        401,
-        "unauthorized",
-        "The request has no valid key. Get one with `mcpwasm setup`, or in the dashboard.",
-      );
+      const problem: string = key
+        ? "The key is mistyped, or was made by another Worker or under another ENCRYPTION_KEY."
+        : "The request has no key.";
+      throw httpError(401, "unauthorized", `${problem} Get one with "mcpwasm setup", or in the dashboard.`);
     }
     const headers = new Headers(request.headers);
     for (const name of ["authorization", "cookie", "content-length"]) headers.delete(name);
