@@ -62,16 +62,20 @@ async function patiently(interval: number, request: () => Promise<Json>): Promis
 }
 
 async function post(url: string, body: Json, asker: string): Promise<Json> {
+  const unreachable = (cause: Error): never => {
+    throw new Outage(`Could not reach ${url}: ${messageOf(cause.cause ?? cause)}`);
+  };
   const response = await fetch(url, {
     method: "POST",
     headers: { "Content-Type": "application/json", "User-Agent": asker },
     body: JSON.stringify(body),
     redirect: "manual",
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-  }).catch((cause: Error) => {
-    throw new Outage(`Could not reach ${url}: ${messageOf(cause.cause ?? cause)}`);
-  });
-  const answer: Json = Object(await response.json().catch(() => undefined));
+  }).catch(unreachable);
+  // A reply that is cut off is an outage. One that is not JSON is explained by its status.
+  const answer: Json = Object(
+    await response.json().catch((cause: Error) => cause instanceof SyntaxError || unreachable(cause)),
+  );
   // Studio answers "invalid" and "expired" with an error status.
   if (response.ok || (typeof answer.status === "string" && response.status < 429)) return answer;
 

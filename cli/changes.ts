@@ -5,27 +5,32 @@ export type Change = [path: string[], value: string | boolean | undefined];
 
 /** Settings that would make an agent connect somewhere else, or with another key. */
 const RIVALS = [
-  ["type"],
-  ["url"],
-  ["httpUrl"],
-  ["serverUrl"],
-  ["command"],
-  ["args"],
-  ["env"],
-  ["cwd"],
-  ["bearer_token"],
-  ["bearer_token_env_var"],
-  ["headers", "authorization"],
-  ["http_headers", "authorization"],
-  ["env_http_headers", "Authorization"],
+  "type",
+  "url",
+  "httpUrl",
+  "serverUrl",
+  "command",
+  "args",
+  "env",
+  "cwd",
+  "bearer_token",
+  "bearer_token_env_var",
 ];
+/** Where an Authorization header may stand, in any spelling. */
+const HEADER_TABLES = ["headers", "http_headers", "env_http_headers"];
 
 /** What updates an existing entry while keeping the user's own settings in it, such as timeouts and tool filters. */
-export function changesFor(agent: Agent, connection: Connection): Change[] {
+export function changesFor(agent: Agent, connection: Connection, document: unknown): Change[] {
   const wanted = Object.entries(entryFor(agent, connection)).flatMap(([key, value]): Change[] =>
     typeof value === "object" ? Object.entries(value).map(([name, text]) => [[key, name], text]) : [[[key], value]],
   );
-  const removed = RIVALS.filter((rival) => !wanted.some(([path]) => path.join() === rival.join()));
+  const headers = HEADER_TABLES.flatMap((table) =>
+    Object.keys(Object(valueAt(document, [agent.section, connection.name, table])))
+      .filter((name) => name.toLowerCase() === "authorization")
+      .map((name) => [table, name]),
+  );
+  const rivals = [...RIVALS.map((name) => [name]), ...headers];
+  const removed = rivals.filter((rival) => !wanted.some(([path]) => path.join() === rival.join()));
   const changes = [...wanted, ...removed.map((path): Change => [path, undefined])];
   return changes.map(([path, value]) => [[agent.section, connection.name, ...path], value]);
 }
@@ -38,6 +43,10 @@ export function valueAt(document: unknown, path: string[]): unknown {
 export function verify(document: unknown, changes: Change[]): void {
   const missed = changes.find(([path, value]) => valueAt(document, path) !== value);
   if (missed) throw new Error(`${missed[0].join(".")} cannot be set safely: is one of its parts defined twice?`);
+}
+
+export function splice(text: string, start: number, end: number, inserted: string): string {
+  return text.slice(0, start) + inserted + text.slice(end);
 }
 
 export function lineEndingOf(text: string): string {

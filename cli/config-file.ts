@@ -1,6 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, readlink, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Agent, type Connection, snippet } from "../web/copilot/agents.js";
@@ -16,15 +17,26 @@ export function locate({ files, moved }: Agent): string {
 
 /** Works out the file's new text, and resolves to the function that writes it. */
 export async function prepareEdit(agent: Agent, path: string, connection: Connection): Promise<() => Promise<void>> {
-  const exists = existsSync(path);
-  // A file that links into a dotfiles repository stays a link.
-  const target = exists ? await realpath(path) : path;
-  const whole = exists ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(target)) : "";
+  const target = await followLinks(path);
+  const bytes = existsSync(target) ? await readFile(target) : Buffer.alloc(0);
+  if (!isUtf8(bytes)) throw new Error("It is not UTF-8 text.");
+  const whole = bytes.toString();
   const mark = whole.startsWith("\ufeff") ? "\ufeff" : "";
   const text = whole.slice(mark.length);
   const edit = agent.format === "toml" ? editToml : editJson;
   const edited = text.trim() === "" ? snippet(agent, connection) : edit(text, agent, connection);
   return () => replaceFile(target, mark + edited);
+}
+
+/** A file that links into a dotfiles repository stays a link, also when its target is yet to be made. */
+async function followLinks(path: string): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (cause) {
+    if (Object(cause).code !== "ENOENT") throw cause;
+    const link = await readlink(path).catch(() => undefined);
+    return link === undefined ? path : followLinks(resolve(await realpath(dirname(path)), link));
+  }
 }
 
 async function replaceFile(path: string, text: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import { type Agent, type Connection, snippet } from "../web/copilot/agents.js";
-import { type Change, changesFor, lineEndingOf, valueAt, verify } from "./changes.js";
+import { type Change, changesFor, lineEndingOf, splice, valueAt, verify } from "./changes.js";
 
 /** A table or a setting, with the full path that leads to it. */
 interface Located {
@@ -11,8 +11,9 @@ interface Located {
 export function editToml(original: string, agent: Agent, connection: Connection): string {
   const eol = lineEndingOf(original);
   const before = read(original);
-  const changes = changesFor(agent, connection);
-  const isNew = valueAt(getStaticTOMLValue(before), [agent.section, connection.name]) === undefined;
+  const document: unknown = getStaticTOMLValue(before);
+  const changes = changesFor(agent, connection, document);
+  const isNew = valueAt(document, [agent.section, connection.name]) === undefined;
   // An inline table cannot be continued by a later [table].
   const isInline = locateAll(before).some(
     ({ path, node }) => path.join() === agent.section && node.type !== "TOMLTable",
@@ -46,8 +47,6 @@ function locateAll(program: AST.TOMLProgram): Located[] {
 
 function apply(text: string, [path, value]: Change, eol: string): string {
   const all = locateAll(read(text));
-  const splice = (start: number, end: number, inserted: string): string =>
-    text.slice(0, start) + inserted + text.slice(end);
   if (value === undefined) {
     const rival = all.find((located) => startsWith(located.path, path))?.node;
     if (!rival) return text;
@@ -56,7 +55,7 @@ function apply(text: string, [path, value]: Change, eol: string): string {
       ? ""
       : (/,\s*$/.exec(text.slice(Math.max(0, rival.range[0] - 80), rival.range[0]))?.[0] ?? "");
     const start = rival.range[0] - (rival.parent.type === "TOMLInlineTable" ? leadingComma.length : 0);
-    return apply(splice(start, rival.range[1] + comma.length, ""), [path, value], eol);
+    return apply(splice(text, start, rival.range[1] + comma.length, ""), [path, value], eol);
   }
 
   const literal = JSON.stringify(value);
@@ -68,12 +67,12 @@ function apply(text: string, [path, value]: Change, eol: string): string {
   const { node } = nearest;
   if (node.type === "TOMLTable") {
     const lineEnd = node.key.range[1] + text.slice(node.key.range[1]).search(/\r?\n|$/);
-    return splice(lineEnd, lineEnd, eol + setting);
+    return splice(text, lineEnd, lineEnd, eol + setting);
   }
   const [start, end] = node.value.range;
-  if (nearest.path.length === path.length) return splice(start, end, literal);
+  if (nearest.path.length === path.length) return splice(text, start, end, literal);
   if (node.value.type !== "TOMLInlineTable") throw new Error(`Its "${nearest.path.join(".")}" is not a table.`);
-  return splice(start + 1, start + 1, ` ${setting}${node.value.body.length > 0 ? "," : " "}`);
+  return splice(text, start + 1, start + 1, ` ${setting}${node.value.body.length > 0 ? "," : " "}`);
 }
 
 function startsWith(path: string[], prefix: string[]): boolean {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { lstat, readdir, stat, symlink } from "node:fs/promises";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseJsonc, stripComments } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { closing } from "../support/fixtures.mjs";
 import { listen } from "../support/http.mjs";
@@ -12,7 +12,7 @@ const apiKey = "sk-tradinggoose-0123";
 const headers = { Authorization: `Bearer ${apiKey}` };
 const plain = (value) => JSON.parse(JSON.stringify(value));
 
-/** Studio's two public routes. `answers` are given to the first polls, as [status, body]. */
+/** Studio's two public routes. `answers` are given to the first polls, as [status, body]. No body cuts the reply off. */
 async function startStudio(t, answers = []) {
   const requests = [];
   const started = {
@@ -27,7 +27,8 @@ async function startStudio(t, answers = []) {
     const polled = () =>
       answers.shift() ?? [200, body.ackApiKey ? { status: "acknowledged" } : { status: "approved", apiKey }];
     const [status, answer] = request.url.endsWith("/start") ? [200, started] : polled();
-    response.writeHead(status).end(JSON.stringify(answer));
+    if (answer) response.writeHead(status).end(JSON.stringify(answer));
+    else response.writeHead(status).write('{"sta', () => response.destroy());
   });
   closing(t, server);
   const setup = (...words) => ["setup", ...words, "--url", server.origin];
@@ -35,10 +36,7 @@ async function startStudio(t, answers = []) {
 }
 
 test("sets up all six agents through Studio's routes, privately, and the same way twice", async (t) => {
-  const { setup, url, requests } = await startStudio(t, [
-    [200, { status: "pending" }],
-    [429, {}],
-  ]);
+  const { setup, url, requests } = await startStudio(t, [[200, { status: "pending" }], [429, {}], [200]]);
   const home = await homeWith(t);
   const expected = {
     ".claude.json": { mcpServers: { TradingGoose: { type: "http", url, headers } } },
@@ -74,7 +72,7 @@ test("keeps JSON comments, a BOM, CRLF, long numbers, other entries and the entr
   const home = await homeWith(t, {
     [file]: `${kept}${other}\t},\r\n}\r\n`,
     ".gemini/settings.json": JSON.stringify({
-      mcpServers: { TradingGoose: { url: "old", trust: true, headers: { authorization: "old", A: "1" } } },
+      mcpServers: { TradingGoose: { url: "old", trust: true, headers: { AUTHORIZATION: "old", A: "1" } } },
     }),
   });
   assert.equal((await home.run(setup("opencode", "gemini"))).status, 0);
@@ -88,6 +86,25 @@ test("keeps JSON comments, a BOM, CRLF, long numbers, other entries and the entr
     headers: { A: "1", ...headers },
   });
 });
+
+const jsonLayouts = {
+  "only comments": "/* one */ // two",
+  "an empty section": '{ // one\n  "mcpServers": { /* two */ }\n}',
+  "a local program":
+    '{"mcpServers": {"TradingGoose": {\n  // one\n  "command": "old", // two\n  "url": "old", // three\n  "args": [] // four\n}}}',
+};
+for (const [layout, before] of Object.entries(jsonLayouts)) {
+  test(`edits JSON with ${layout}`, async (t) => {
+    const { setup, url } = await startStudio(t);
+    const home = await homeWith(t, { ".cursor/mcp.json": before });
+    const { status, stderr } = await home.run(setup("cursor"));
+    assert.equal(status, 0, stderr);
+    const after = await home.read(".cursor/mcp.json");
+    assert.deepEqual(JSON.parse(stripComments(after)), { mcpServers: { TradingGoose: { url, headers } } });
+    const comments = (text) => text.match(/\/[/*] \w+/g);
+    assert.deepEqual(comments(after), comments(before));
+  });
+}
 
 const tomlLayouts = {
   "no entry": 'note = """\n[mcp_servers.TradingGoose]\n"""\n[mcp_servers.other]\nurl = "x" # mine',
@@ -124,7 +141,7 @@ test("leaves alone each file that it cannot edit, and does the others", async (t
     ".cursor/mcp.json": '{"mcpServers": []}',
     ".gemini/settings.json": '{"mcpServers": {}, "mcpServers": {}}',
   };
-  const home = await homeWith(t, broken);
+  const home = await homeWith(t, { ...broken, ".config/opencode/opencode.json": Buffer.from("\ufeff{}", "utf16le") });
   assert.equal((await home.run(setup("claude"))).status, 1);
   assert.deepEqual(requests, []);
   const { status, stderr } = await home.run(setup("all"));
@@ -134,6 +151,7 @@ test("leaves alone each file that it cannot edit, and does the others", async (t
     /not valid TOML/,
     /"mcpServers" is not a JSON object/,
     /twice/,
+    /opencode.json unchanged. It is not UTF-8/,
   ]) {
     assert.match(stderr, reason);
   }
@@ -141,7 +159,7 @@ test("leaves alone each file that it cannot edit, and does the others", async (t
   assert.match(await home.read(".gemini/config/mcp_config.json"), /sk-tradinggoose/);
 });
 
-test("follows CLAUDE_CONFIG_DIR and a symbolic link", async (t) => {
+test("follows CLAUDE_CONFIG_DIR, CODEX_HOME and a symbolic link, even to a file yet to be made", async (t) => {
   const { setup } = await startStudio(t);
   const home = await homeWith(t, { "dotfiles/claude.json": "{}", "claude/other": "", ".claude.json": "{}" });
   await symlink(home.path("dotfiles/claude.json"), home.path("claude/.claude.json"));
@@ -149,6 +167,10 @@ test("follows CLAUDE_CONFIG_DIR and a symbolic link", async (t) => {
   assert.deepEqual(Object.keys(JSON.parse(await home.read("dotfiles/claude.json")).mcpServers), ["Desk"]);
   assert.ok((await lstat(home.path("claude/.claude.json"))).isSymbolicLink());
   assert.equal(await home.read(".claude.json"), "{}");
+
+  await symlink("../dotfiles/codex.toml", home.path("claude/config.toml"));
+  await home.run(setup("codex"), { CODEX_HOME: home.path("claude") });
+  assert.match(await home.read("dotfiles/codex.toml"), /TradingGoose/);
 });
 
 test("--print and a cancelled approval write no file", async (t) => {
