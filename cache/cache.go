@@ -67,10 +67,15 @@ func (c *Cache[K, V]) peek(key K) (value V, fresh, held bool) {
 
 // Get returns the fresh value, or waits for a load. A failure is not kept, and removes the older value.
 func (c *Cache[K, V]) Get(ctx context.Context, key K, load Loader[V]) (V, error) {
-	if value, fresh, _ := c.Peek(key); fresh {
+	c.mu.Lock()
+	if value, fresh, _ := c.peek(key); fresh {
+		c.mu.Unlock()
 		return value, nil
 	}
-	return c.Reload(ctx, key, load)
+	// Under the same lock, or a load that landed in between would be followed by a needless one.
+	mine := c.ticketFor(key, false)
+	c.mu.Unlock()
+	return c.await(ctx, key, mine, load)
 }
 
 // Reload joins or starts a load, while a fresh value goes on being served to others.
@@ -85,13 +90,19 @@ func (c *Cache[K, V]) Refresh(ctx context.Context, key K, load Loader[V]) (V, er
 
 func (c *Cache[K, V]) load(ctx context.Context, key K, load Loader[V], forced bool) (V, error) {
 	c.mu.Lock()
-	mine := c.tickets[key]
-	if mine == nil || (forced && !mine.forced) {
-		mine = &ticket{forced}
-		c.tickets[key] = mine
-	}
+	mine := c.ticketFor(key, forced)
 	c.mu.Unlock()
+	return c.await(ctx, key, mine, load)
+}
 
+func (c *Cache[K, V]) ticketFor(key K, forced bool) *ticket {
+	if held := c.tickets[key]; held == nil || (forced && !held.forced) {
+		c.tickets[key] = &ticket{forced}
+	}
+	return c.tickets[key]
+}
+
+func (c *Cache[K, V]) await(ctx context.Context, key K, mine *ticket, load Loader[V]) (V, error) {
 	return c.loads.Do(ctx, mine, func(ctx context.Context) (V, error) {
 		c.mu.Lock()
 		value, fresh, _ := c.peek(key)

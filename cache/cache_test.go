@@ -121,3 +121,21 @@ func TestAPanicIsAFailureThatIsNotKept(t *testing.T) {
 		expect("a", 1)
 	})
 }
+
+func TestAskersWhoArriveAsALoadLandsStartNoOther(t *testing.T) {
+	for range 2000 {
+		c := New[string, int64](25)
+		var loads atomic.Int64
+		var askers sync.WaitGroup
+		for range 8 {
+			askers.Go(func() {
+				_, _ = c.Get(t.Context(), "a", func(context.Context) (Item[int64], error) {
+					return Item[int64]{Value: loads.Add(1), TTL: time.Hour}, nil
+				})
+			})
+		}
+		if askers.Wait(); loads.Load() != 1 {
+			t.Fatalf("%d loads", loads.Load())
+		}
+	}
+}

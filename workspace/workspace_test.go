@@ -124,6 +124,8 @@ func TestFiftyAskersCauseOneList(t *testing.T) {
 	b := newBench(t)
 	w := b.open(false)
 	b.must(w, "ann", "addServer", sample)
+	// In the stateless revision this server says ttlMs: 0, so that a late asker rightly starts a refresh.
+	b.must(w, "ann", "updateServer", `{"serverId":"s","changes":{"protocolVersion":"2025-11-25"}}`)
 	var askers sync.WaitGroup
 	for range 50 {
 		askers.Go(func() { b.must(w, "ann", "discoverTools", `{}`) })
