@@ -12,6 +12,14 @@ const withSchema = (inputSchema) => ({
   "tools/list": (exchange) => exchange.result({ tools: [tool("echo", { inputSchema })] }),
 });
 
+const nest = (depth, wrap, core) => (depth === 0 ? core : wrap(nest(depth - 1, wrap, core)));
+
+/** The server chooses both the schema and the value. */
+const withOutput = (outputSchema, value) => ({
+  "tools/list": (exchange) => exchange.result({ tools: [tool("echo", { outputSchema })] }),
+  "tools/call": (exchange) => exchange.result({ content: [], structuredContent: { value } }),
+});
+
 /** Scripts for a hostile server, with the error or warning that calling its tool "echo" must end in. */
 export const abuses = {
   "an endless line": {
@@ -46,7 +54,29 @@ export const abuses = {
     script: withSchema(explodingSchema("anyOf")),
   },
   "a schema that refers to itself": { warning: "schema_unchecked", script: withSchema({ $ref: "#" }) },
+  "a schema that explodes through $recursiveRef": {
+    warning: "schema_unchecked",
+    script: withOutput(
+      { $recursiveAnchor: true, properties: { value: { allOf: Array(2).fill({ $recursiveRef: "#" }) } } },
+      nest(40, (value) => ({ value }), 1),
+    ),
+  },
+  "a schema with very many long addresses": {
+    warning: "schema_unchecked",
+    script: withSchema({ $defs: { ["x".repeat(200_000)]: { allOf: Array(100_000).fill({}) } } }),
+  },
+  "a wide schema over a long array": {
+    warning: "schema_unchecked",
+    script: withOutput({ properties: { value: { items: { allOf: Array(5000).fill({}) } } } }, Array(100_000).fill(0)),
+  },
+  "a wide schema over a long text": {
+    warning: "schema_unchecked",
+    script: withOutput({ properties: { value: { allOf: Array(20_000).fill({ minLength: 1 }) } } }, "x".repeat(2e6)),
+  },
   "a pattern that backtracks": { script: withSchema({ properties: { value: { pattern: "^(a+)+$" } } }) },
+  "such a pattern, hidden behind $ref": {
+    script: withSchema({ properties: { value: { $ref: "#/examples" } }, examples: { pattern: "^(a+)+$" } }),
+  },
 };
 
 export const abusedArguments = { value: `${"a".repeat(60)}!` };

@@ -9,9 +9,8 @@ const dependent: string[] = ["not", "if", "maxContains", "unevaluatedProperties"
  * Removes what is left for the server to check: regular expressions, which can be made to run for ever, and
  * formats, which are mere annotations. The result accepts all that the original did.
  */
-export function relaxSchema(root: Json, skipUnique: boolean): void {
+export function relaxSchema(schemas: Json[], skipUnique: boolean): void {
   const removed = ["pattern", "patternProperties", "format", ...(skipUnique ? ["uniqueItems"] : [])];
-  const schemas = collect(root, []);
   if (!schemas.some((schema) => removed.some((keyword) => keyword in schema))) return;
   for (const schema of schemas) {
     if ("patternProperties" in schema) delete schema.additionalProperties;
@@ -23,18 +22,17 @@ export function relaxSchema(root: Json, skipUnique: boolean): void {
   }
 }
 
-function collect(value: unknown, schemas: Json[]): Json[] {
-  if (typeof value !== "object" || value === null) return schemas;
-  if (!Array.isArray(value)) schemas.push(value as Json);
-  for (const [keyword, member] of Object.entries(value)) {
-    if (namedSchemas.includes(keyword)) collect(Object.values(member ?? {}), schemas);
-    else if (!plainValues.includes(keyword)) collect(member, schemas);
-  }
-  return schemas;
-}
-
-/** Counts the values in a schema. */
-export function sizeOf(value: unknown): number {
-  if (typeof value !== "object" || value === null) return 1;
-  return Object.values(value).reduce((sum: number, member) => sum + sizeOf(member), 1);
+/** Every object under `roots` that may be evaluated as a schema. */
+export function schemasUnder(roots: unknown[]): Json[] {
+  const schemas = new Set<Json>();
+  const visit = (value: unknown): void => {
+    if (typeof value !== "object" || value === null || schemas.has(value as Json)) return;
+    if (!Array.isArray(value)) schemas.add(value as Json);
+    for (const [keyword, member] of Object.entries(value)) {
+      if (namedSchemas.includes(keyword)) visit(Object.values(member ?? {}));
+      else if (!plainValues.includes(keyword)) visit(member);
+    }
+  };
+  visit(roots);
+  return [...schemas];
 }

@@ -5,14 +5,13 @@ import {
   type Schema,
   type SchemaDraft,
 } from "@cfworker/json-schema";
-import { relaxSchema, sizeOf } from "./relax-schema.js";
+import { relaxSchema, schemasUnder } from "./relax-schema.js";
+import { Meter } from "./schema-meter.js";
 
 interface Compiled {
   schema: Schema;
   draft: SchemaDraft;
   targets: Record<string, Schema | boolean>;
-  /** The size of each target of a $ref, by URI, as far as it has been needed. */
-  sizes: Map<string, number>;
 }
 
 const drafts: Record<string, SchemaDraft> = {
@@ -24,40 +23,22 @@ const drafts: Record<string, SchemaDraft> = {
 };
 const maxKept: number = 64;
 const maxKeptLength: number = 64 * 1024;
+const maxSchemaLength: number = 1_000_000;
 const maxProblems: number = 10;
 /** Beyond it, uniqueItems is left to the server: the library compares every pair. */
 const maxUniqueLength: number = 10_000;
 const kept = new Map<string, Compiled>();
+const meter: Meter = new Meter();
 
 /** workspace.Validator in Go: returns the problems as JSON, if any, and throws when the schema cannot be evaluated. */
 export function validate(schemaText: string, valueText: string): string | undefined {
+  if (schemaText.length > maxSchemaLength) throw new Error(`it is longer than ${maxSchemaLength} characters.`);
+  const value: unknown = JSON.parse(valueText);
+  meter.start(schemaText.length + valueText.length);
   const large = valueText.length > maxUniqueLength && schemaText.includes("uniqueItems");
-  const { schema, draft, targets, sizes } = large ? compile(schemaText, true) : compileOnce(schemaText);
-  // A few lines of $ref can ask for exponential work, so each one followed is charged its size.
-  let budget = 200_000 + 50 * valueText.length;
-  const metered = new Proxy(targets, {
-    get(_, uri: string) {
-      if (!sizes.has(uri)) sizes.set(uri, sizeOf(targets[uri]));
-      budget -= sizes.get(uri) ?? 0;
-      if (budget < 0) throw new Error("its $ref keywords expand too far.");
-      return targets[uri];
-    },
-  });
-  const { valid, errors } = evaluate(
-    JSON.parse(valueText, withoutPrototype(schemaText)),
-    schema,
-    draft,
-    metered,
-    false,
-  );
+  const { schema, draft, targets } = large ? compile(schemaText, true) : compileOnce(schemaText);
+  const { valid, errors } = evaluate(value, schema, draft, targets, false);
   return valid ? undefined : JSON.stringify(describe(errors));
-}
-
-/** The library tests for members with `in`, so it would find an inherited "constructor" in every object. */
-function withoutPrototype(schemaText: string): ((name: string, value: unknown) => unknown) | undefined {
-  if (!/"(constructor|toString|valueOf|hasOwnProperty|__proto__)"/.test(schemaText)) return undefined;
-  return (_, value) =>
-    value && typeof value === "object" && !Array.isArray(value) ? Object.setPrototypeOf(value, null) : value;
 }
 
 function compileOnce(schemaText: string): Compiled {
@@ -72,8 +53,13 @@ function compile(schemaText: string, skipUnique: boolean): Compiled {
   const dialect = schema.$schema ?? "https://json-schema.org/draft/2020-12/schema";
   const draft = Object.entries(drafts).find(([name]) => dialect.includes(`/${name}/`))?.[1];
   if (!draft) throw new Error(`its dialect ${dialect} is not supported.`);
-  relaxSchema(schema, skipUnique);
-  return { schema, draft, targets: dereference(schema), sizes: new Map() };
+  const targets: Compiled["targets"] = Object.create(null);
+  dereference(schema, meter.table(targets));
+  // A $ref can also lead to where no schema belongs.
+  const schemas = schemasUnder(Object.values(targets));
+  relaxSchema(schemas, skipUnique);
+  for (const each of schemas) meter.watch(each);
+  return { schema, draft, targets };
 }
 
 function describe(errors: OutputUnit[]): { field: string; message: string }[] {
