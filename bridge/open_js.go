@@ -89,8 +89,8 @@ func relayToken(get js.Value) func(context.Context) (string, error) {
 	}
 	return func(ctx context.Context) (string, error) {
 		token, err := jsapi.Await(ctx, func() js.Value { return get.Invoke() })
-		if err != nil && ctx.Err() == nil {
-			err = mcp.Errorf(mcp.CodeUnauthorized, "The relay's token could not be had: %v", err).WithHint("Check the relay.token option.")
+		if err == nil && token.Type() != js.TypeString {
+			err = errors.New("it is not text")
 		}
 		return token.String(), err
 	}

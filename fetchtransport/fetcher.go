@@ -44,6 +44,7 @@ type Response struct {
 	Status int
 	Header Header
 	Body   io.ReadCloser
-	// MovedTo is the URL that answered, when [FollowRedirects] followed one.
-	MovedTo string
+
+	// movedTo is the URL that answered, when [FollowRedirects] followed one.
+	movedTo string
 }

@@ -80,7 +80,7 @@ func (t *httpSSE) read(ctx context.Context, inbox mcp.Inbox, opened func(), anno
 	return readEvents(response.Body, &cursor{}, t.MaxMessageBytes, func(events []event) bool {
 		if target, found := endpointOf(events); found && !announced {
 			announced = true
-			if resolved, valid := weburl.Resolve(target, response.MovedTo); valid && response.MovedTo != "" {
+			if resolved, valid := weburl.Resolve(target, response.movedTo); valid && response.movedTo != "" {
 				target = resolved.String()
 			}
 			announcement <- target

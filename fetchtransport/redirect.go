@@ -21,7 +21,7 @@ func FollowRedirects(next Fetcher) Fetcher {
 			}
 			if request.NoCORS || !isRedirect(response) {
 				if request.URL != original.URL {
-					response.MovedTo = request.URL
+					response.movedTo = request.URL
 				}
 				return response, nil
 			}

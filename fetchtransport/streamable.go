@@ -98,7 +98,7 @@ func (t *streamable) post(ctx context.Context, message *mcp.Outgoing) (*Response
 		return nil, err
 	}
 	if handshake {
-		t.url = cmp.Or(response.MovedTo, t.url)
+		t.url = cmp.Or(response.movedTo, t.url)
 	}
 	if message.Method == "initialize" {
 		t.session = response.Header["mcp-session-id"]

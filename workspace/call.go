@@ -56,11 +56,7 @@ func (in invocation) runCall() (*mcp.ToolResult, []mcp.Warning, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	ceiling := max(in.options.ExecutionTimeout, c.requestTimeout)
-	ctx, timer := deadline.Start(in.ctx, ceiling, func() error {
-		return mcp.Errorf(mcp.CodeTimeout, "The call of %q reached its overall limit of %d ms.", mcp.Excerpt(c.name), ceiling.Milliseconds()).
-			WithHint("Raise executionTimeout, or the server's timeout.").With("timeoutMs", ceiling.Milliseconds())
-	})
+	ctx, timer := in.startCeiling(in.ctx, "The call", c.requestTimeout)
 	defer timer.Stop()
 
 	var result *mcp.ToolResult

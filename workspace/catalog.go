@@ -33,6 +33,8 @@ func (in invocation) inquire(kind, name string, ask question) ([]byte, error) {
 	var answer mcp.Answer
 	err = s.signingIn(in.ctx, in.caller, func() error {
 		return s.read(in.ctx, "", func(ctx context.Context, live *connection) (err error) {
+			ctx, timer := s.startCeiling(ctx, "The request", s.timeout())
+			defer timer.Stop()
 			answer, err = ask(ctx, s, live.Client)
 			return err
 		})

@@ -13,6 +13,21 @@ const firstBackoff = 200 * time.Millisecond
 
 func (t *target) timeout() time.Duration { return time.Duration(t.record.Timeout) * time.Millisecond }
 
+// startCeiling bounds work that progress or further pages would otherwise keep going without end.
+func (w *Workspace) startCeiling(ctx context.Context, work string, requestTimeout time.Duration) (context.Context, *deadline.Timer) {
+	ceiling := max(w.options.ExecutionTimeout, requestTimeout)
+	return deadline.Start(ctx, ceiling, func() error {
+		return mcp.Errorf(mcp.CodeTimeout, "%s reached its overall limit of %d ms.", work, ceiling.Milliseconds()).
+			WithHint("Raise executionTimeout, or the server's timeout.").With("timeoutMs", ceiling.Milliseconds())
+	})
+}
+
+func (l *link) listTools(ctx context.Context, client *mcp.Client) (*mcp.ToolList, error) {
+	ctx, timer := l.startCeiling(ctx, "Listing the tools", l.timeout())
+	defer timer.Stop()
+	return client.ListTools(ctx)
+}
+
 // dial connects within the server's timeout: directly, and failing that through the relay.
 func (l *link) dial(ctx context.Context, known fetchtransport.Route, client mcp.Options) (*fetchtransport.Connection, error) {
 	if l.fault != nil {

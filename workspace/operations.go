@@ -21,8 +21,8 @@ const (
 	Admin Access = "admin"
 )
 
-// Includes reports whether a is at least the level needed.
-func (a Access) Includes(needed Access) bool {
+// includes reports whether a is at least the level needed.
+func (a Access) includes(needed Access) bool {
 	levels := []Access{Read, Write, Admin}
 	return slices.Index(levels, a) >= slices.Index(levels, needed)
 }
@@ -143,7 +143,7 @@ func (w *Workspace) invoke(ctx context.Context, caller *Caller, name string, arg
 }
 
 func (c *Caller) require(needed Access, what string) error {
-	if c.Access.Includes(needed) {
+	if c.Access.includes(needed) {
 		return nil
 	}
 	return mcp.Errorf(mcp.CodeForbidden, "%s needs %s access to the workspace.", what, needed).

@@ -49,7 +49,7 @@ func (in invocation) view(r *record) serverView {
 		view.OAuth = &oauthView{r.OAuth, signedIn}
 		view.OAuth.ClientSecret = ""
 	}
-	if !in.caller.Access.Includes(Write) {
+	if !in.caller.Access.includes(Write) {
 		view.URL, view.Headers = hideQueryValues(r.URL), maps.Clone(r.Headers)
 		for name, value := range view.Headers {
 			view.Headers[name] = hideLiteral(value)

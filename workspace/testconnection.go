@@ -161,7 +161,7 @@ func (t *connectionTest) connectAndList(ctx context.Context, caller *Caller, l *
 	t.Warnings = connection.Warnings
 	t.step(stepConnect, true, t.Transport+", "+server.Revision)
 
-	list, err := connection.ListTools(ctx)
+	list, err := l.listTools(ctx, connection.Client)
 	if err != nil {
 		return stepTools, err
 	}

@@ -75,7 +75,7 @@ func (s *session) toolLoader(always bool) cache.Loader[*toolList] {
 		err := s.read(ctx, stepTools, func(ctx context.Context, c *connection) (err error) {
 			s.noteAsked()
 			list.changes = s.listChanges.Load()
-			if list.ToolList, err = c.ListTools(ctx); err == nil {
+			if list.ToolList, err = s.listTools(ctx, c.Client); err == nil {
 				list.Warnings = slices.Concat(c.Warnings, list.Warnings)
 				poll = c.MissesToolChanges()
 			}

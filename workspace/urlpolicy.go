@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"mcpwasm/internal/weburl"
@@ -28,10 +29,15 @@ var (
 
 // URLPolicy refuses local, private and metadata addresses and the ports of other services.
 // It cannot see what a name resolves to.
-type URLPolicy struct {
-	allowed  []string
-	networks []netip.Prefix
-}
+type URLPolicy struct{ allowed []string }
+
+// localPrefixes are parsed only when a URL has an address for its host, which spares most starts the work.
+var localPrefixes = sync.OnceValue(func() (prefixes []netip.Prefix) {
+	for _, network := range localNetworks {
+		prefixes = append(prefixes, netip.MustParsePrefix(network))
+	}
+	return prefixes
+})
 
 // NewURLPolicy exempts each "host" or "host:port" of allowHosts.
 func NewURLPolicy(allowHosts []string) *URLPolicy {
@@ -40,9 +46,6 @@ func NewURLPolicy(allowHosts []string) *URLPolicy {
 		if host, ok := normalizeHost(text); ok {
 			policy.allowed = append(policy.allowed, host)
 		}
-	}
-	for _, network := range localNetworks {
-		policy.networks = append(policy.networks, netip.MustParsePrefix(network))
 	}
 	return policy
 }
@@ -72,7 +75,7 @@ func (p *URLPolicy) parse(text string) (weburl.URL, error) {
 			WithHint("Send them in an Authorization header.").With("cause", "userinfo")
 	case matchesHost(p.allowed, url):
 		return url, nil
-	case p.isLocal(strings.TrimRight(url.Host, ".")):
+	case isLocal(strings.TrimRight(url.Host, ".")):
 		return url, blocked(url, "private", url.Host+" is a local, private or metadata address")
 	case slices.Contains(servicePorts, url.Port):
 		return url, blocked(url, "port", "port "+url.Port+" belongs to another kind of service")
@@ -91,7 +94,7 @@ func (p *URLPolicy) checkTemplate(template string) error {
 	return p.Check(pieces[0].text)
 }
 
-func (p *URLPolicy) isLocal(host string) bool {
+func isLocal(host string) bool {
 	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
 	if err != nil {
 		// The host's URL parser has already rewritten every numeric spelling; refuse one that it would have.
@@ -106,7 +109,7 @@ func (p *URLPolicy) isLocal(host string) bool {
 	case bytes[0] == 0x20 && bytes[1] == 0x02:
 		address = netip.AddrFrom4([4]byte(bytes[2:6]))
 	}
-	return slices.ContainsFunc(p.networks, func(network netip.Prefix) bool { return network.Contains(address.WithZone("")) })
+	return slices.ContainsFunc(localPrefixes(), func(network netip.Prefix) bool { return network.Contains(address.WithZone("")) })
 }
 
 func blocked(url weburl.URL, cause, reason string) error {

@@ -87,6 +87,8 @@ func (w *watcher) subscribed() {
 }
 
 func (w *watcher) poll(ctx context.Context, live *connection) error {
+	ctx, timer := w.startCeiling(ctx, "The request", live.owner.timeout())
+	defer timer.Stop()
 	answer, err := live.ReadResource(ctx, w.uri, mcp.Interaction{})
 	if err != nil {
 		return notRun(err)

@@ -119,6 +119,7 @@ test("says when two entries share a name", () => {
 test("names the line of a mistake, and quotes nothing", () => {
   for (const [text, message] of [
     ['{\n"key": "hunter2"\n"url": 1}', /line 3: comma expected/],
+    ['[mcp_servers.a]\nurl =\u00a0"hunter2"', /line 2: .*non-breaking/],
     ["{\n“url”: “hunter2”}", /line 2: .*straight double quotes/],
     ["[mcp_servers.a]\nurl = hunter2", /TOML .* line 2/],
     ['{"theme": "hunter2"}', /No MCP servers/],

@@ -61,8 +61,25 @@ export function argumentTests({ scripted }) {
     const { server, call } = await scripted(t);
     for (const price of [Number.NaN, Number.POSITIVE_INFINITY]) {
       await assert.rejects(call("echo", { price }), { code: "invalid_arguments", message: /price/ });
+      await assert.rejects(call("echo", { price, toJSON: "a field like any other" }), { code: "invalid_arguments" });
     }
     assert.equal(server.count("tools/call"), 0);
+  });
+
+  test("a field named as something that every object inherits is checked like any other", async (t) => {
+    const fields = { constructor: { type: "string" }, toString: { type: "string" } };
+    const { call } = await scripted(t, withSchema({ properties: fields, required: ["constructor"] }));
+    await assert.rejects(call("echo", {}), { code: "invalid_arguments", message: /constructor: it is required/ });
+    assert.deepEqual((await call("echo", { constructor: "a" })).warnings, []);
+  });
+
+  test("a $ref into a part of the schema that is left to the server is still followed", async (t) => {
+    const price = { oneOf: [{ type: "number", minimum: 0 }, { pattern: "^market$" }] };
+    const { call } = await scripted(
+      t,
+      withSchema({ properties: { price, stop: { $ref: "#/properties/price/oneOf/0" } } }),
+    );
+    await assert.rejects(call("echo", { stop: -1 }), { code: "invalid_arguments", message: /stop/ });
   });
 
   test("validate: false sends the arguments as given", async (t) => {

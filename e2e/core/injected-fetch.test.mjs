@@ -75,6 +75,15 @@ test("the URL is checked after its variables expand", async (t) => {
   assert.deepEqual(fetched, []);
 });
 
+test("a relay token that is not text is reported, and nothing is sent", async (t) => {
+  const fetch = t.mock.fn(async () => new Response(null, { status: 500 }));
+  const relay = { url: "https://relay.example/relay", mode: "always", token: async () => undefined };
+  const workspace = await workspaceFor(t, { fetch, relay });
+  const tested = await workspace.testConnection({ name: "Relayed", url: "https://broker.example/mcp" });
+  assertFields(tested, { code: "forbidden", error: "The relay's token could not be obtained: it is not text" });
+  assert.equal(fetch.mock.callCount(), 0);
+});
+
 for (const location of ["http://10.0.0.5/mcp", "http://broker.example/mcp", "https://other.example/mcp"]) {
   test(`a redirect from https://broker.example to ${location} is explained and not followed`, async (t) => {
     const { fetched, check } = await recording(t, {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertFields, fixtures, textOf } from "../support/fixtures.mjs";
+import { assertFields, failure, fixtures, textOf } from "../support/fixtures.mjs";
 import { openInNode } from "../support/local.mjs";
 import { textResult, tool } from "../support/scripted.mjs";
+import { sleep } from "../support/wait.mjs";
 
 const { scripted, workspaceFor } = fixtures(openInNode);
 const nested = (depth) => JSON.parse("[".repeat(depth) + "]".repeat(depth));
@@ -82,4 +83,48 @@ test("a URL may have 2,048 characters", async (t) => {
   const record = (length) => ({ name: "Long", enabled: false, url: "https://broker.example/".padEnd(length, "x") });
   await workspace.addServer(record(2048));
   await assert.rejects(workspace.addServer(record(2049)), { code: "limit_exceeded", message: /2,?048/ });
+});
+
+test("slow pages and endless progress end at executionTimeout", async (t) => {
+  const page = (field) => async (exchange) => {
+    await sleep(20);
+    exchange.result({ [field]: [], nextCursor: String(exchange.message.id) });
+  };
+  const script = {
+    "tools/list": page("tools"),
+    "prompts/list": page("prompts"),
+    async "resources/read"(exchange) {
+      for (let step = 1; !exchange.closed; step++) {
+        exchange.progress(step);
+        await sleep(20);
+      }
+    },
+  };
+  const { workspace, id } = await scripted(t, {
+    script,
+    record: { timeout: 1500 },
+    options: { executionTimeout: 1600 },
+  });
+  const [{ failed }, tested, ...refusals] = await Promise.all([
+    workspace.discoverTools(),
+    workspace.testConnection(id),
+    failure(workspace.listPrompts(id)),
+    failure(workspace.readResource(id, "file:///prices")),
+  ]);
+  for (const { code, details } of [failed[0], tested, ...refusals]) {
+    assert.deepEqual([code, details.timeoutMs], ["timeout", 1600]);
+  }
+});
+
+test("a result of 20,000 rows is checked to its end", async (t) => {
+  const row = { type: "object", properties: { close: { type: "number" } } };
+  const outputSchema = { properties: { rows: { items: { $ref: "#/$defs/row" } } }, $defs: { row } };
+  const structuredContent = { rows: [...Array(19_999).fill({ close: 187.15 }), { close: "n/a" }] };
+  const script = { "tools/call": (exchange) => exchange.result({ content: [], structuredContent }) };
+  const { call } = await scripted(t, { script, tools: [tool("echo", { outputSchema })] });
+  // With the clock standing still, as on Cloudflare, the outcome does not depend on this machine's speed.
+  const now = performance.now();
+  performance.now = () => now;
+  t.after(() => delete performance.now);
+  assertFields((await call()).warnings[0], { code: "output_mismatch", message: /rows\.19999\.close/ });
 });

@@ -13,7 +13,7 @@ const MaxDepth = 512
 
 // The two ways in which a scan fails.
 var (
-	ErrSyntax = errors.New("invalid JSON")
+	errSyntax = errors.New("invalid JSON")
 	ErrDepth  = errors.New("JSON nested deeper than 512 levels")
 )
 
@@ -39,7 +39,7 @@ func (s *Scanner) Peek() byte {
 // Value consumes the next value and returns its text.
 func (s *Scanner) Value() []byte {
 	if s.Peek() == 0 {
-		s.fail(ErrSyntax)
+		s.fail(errSyntax)
 		return nil
 	}
 	start := s.pos
@@ -66,12 +66,12 @@ func (s *Scanner) Members() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for more := s.enter('{', '}'); more; more = s.next('}') {
 			if s.Peek() != '"' {
-				s.fail(ErrSyntax)
+				s.fail(errSyntax)
 				return
 			}
 			name := s.Value()
 			if s.Peek() != ':' {
-				s.fail(ErrSyntax)
+				s.fail(errSyntax)
 				return
 			}
 			s.pos++
@@ -102,7 +102,7 @@ func (s *Scanner) Elements() iter.Seq[int] {
 // End reports whether the text was valid and has been consumed whole.
 func (s *Scanner) End() error {
 	if s.Peek(); s.pos != len(s.data) {
-		s.fail(ErrSyntax)
+		s.fail(errSyntax)
 	}
 	return s.err
 }
@@ -129,7 +129,7 @@ func (s *Scanner) next(closing byte) (more bool) {
 		s.pos++
 		s.depth--
 	default:
-		s.fail(ErrSyntax)
+		s.fail(errSyntax)
 	}
 	return false
 }

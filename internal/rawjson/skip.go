@@ -13,20 +13,20 @@ func skipValue(data []byte, pos, depth int) (int, error) {
 	wantName := false
 	for {
 		if pos = skipSpace(data, pos); pos == len(data) {
-			return 0, ErrSyntax
+			return 0, errSyntax
 		}
 		first := data[pos]
 		switch {
 		case first == '"':
 			if pos = skipString(data, pos+1); pos >= 0 && wantName {
 				if pos = skipSpace(data, pos); pos == len(data) || data[pos] != ':' {
-					return 0, ErrSyntax
+					return 0, errSyntax
 				}
 				pos, wantName = pos+1, false
 				continue
 			}
 		case wantName:
-			return 0, ErrSyntax
+			return 0, errSyntax
 		case first == '{' || first == '[':
 			if depth+len(closers) >= MaxDepth {
 				return 0, ErrDepth
@@ -41,14 +41,14 @@ func skipValue(data []byte, pos, depth int) (int, error) {
 			pos = skipScalar(data, pos)
 		}
 		if pos < 0 {
-			return 0, ErrSyntax
+			return 0, errSyntax
 		}
 		for {
 			if len(closers) == 0 {
 				return pos, nil
 			}
 			if pos = skipSpace(data, pos); pos == len(data) {
-				return 0, ErrSyntax
+				return 0, errSyntax
 			}
 			closer, found := closers[len(closers)-1], data[pos]
 			pos++
@@ -57,7 +57,7 @@ func skipValue(data []byte, pos, depth int) (int, error) {
 				break
 			}
 			if found != closer {
-				return 0, ErrSyntax
+				return 0, errSyntax
 			}
 			closers = closers[:len(closers)-1]
 		}

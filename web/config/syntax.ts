@@ -48,7 +48,9 @@ function readToml(text: string): unknown {
     return parseToml(text, { integersAsBigInt: "asNeeded" });
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
-    const reason = cause.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const reason =
+      explainSpace(text.split("\n")[cause.line - 1]?.charAt(cause.column - 1) ?? "") ??
+      cause.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     throw invalid(`The TOML has a mistake on line ${cause.line}: ${reason}.`);
   }
 }
@@ -73,11 +75,17 @@ function readJson(text: string): unknown {
 
 function explain({ error }: ParseError, character: string): string {
   if (/[“”‘’']/.test(character)) return 'JSON needs straight double quotes (")';
-  if (character !== " " && /\p{Zs}/u.test(character))
-    return "it has a non-breaking or wide space in place of a plain one";
-  return printParseErrorCode(error)
-    .replaceAll(/\B[A-Z]/g, " $&")
-    .toLowerCase();
+  return (
+    explainSpace(character) ??
+    printParseErrorCode(error)
+      .replaceAll(/\B[A-Z]/g, " $&")
+      .toLowerCase()
+  );
+}
+
+function explainSpace(character: string): string | undefined {
+  const odd = character !== " " && /\p{Zs}/u.test(character);
+  return odd ? "it has a non-breaking or wide space in place of a plain one" : undefined;
 }
 
 function plain({ type, value, children = [] }: Node, depth: number): unknown {

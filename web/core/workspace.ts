@@ -7,8 +7,6 @@ import { ask, callListener, shield } from "./handlers.js";
 import { parseExactly, toJson } from "./json.js";
 import { ToolLists } from "./tools.js";
 
-export { abilitiesOf } from "./handlers.js";
-
 interface InvokeOptions extends Partial<Pick<Exchange, "signal" | "notify">> {
   parse?: (text: string) => unknown;
 }

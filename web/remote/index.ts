@@ -1,4 +1,5 @@
-import { abilitiesOf, createWorkspace } from "../core/workspace.js";
+import { abilitiesOf } from "../core/handlers.js";
+import { createWorkspace } from "../core/workspace.js";
 import type { Handlers, Token, Workspace } from "../types.js";
 import { openBackend } from "./backend.js";
 import { Client } from "./client.js";
