@@ -20,10 +20,14 @@ import (
 	"mcpwasm/workspace"
 )
 
-// Wasm memory never shrinks, and the isolate's is shared, so garbage is collected early past this.
-const softMemoryLimit = 24 << 20
+// Wasm memory never shrinks, and the isolate's is shared, so garbage is collected early.
+const (
+	gcPercent       = 25 // Also sets the smallest heap that is collected: 1 MB, not 4.
+	softMemoryLimit = 24 << 20
+)
 
 func main() {
+	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(softMemoryLimit)
 	host := js.Global().Get("context").Get("host")
 	id := host.Get("id").String()

@@ -6,6 +6,7 @@ import { startWorker } from "../../e2e/worker/support.mjs";
 import { printTable, verdict } from "../measure.mjs";
 import { inspect } from "./inspector.mjs";
 
+const settlingCalls = 300;
 const replies = 50;
 const replyBytes = 3e6;
 const isolateMb = 128;
@@ -33,6 +34,9 @@ async function weigh(workspaces) {
       await calls.at(-1)();
     }
     const connected = await liveMb();
+    // Go's heap grows until its first collections, and then stays.
+    for (let round = 0; round < settlingCalls; round++) await Promise.all(calls.map((call) => call()));
+    const settled = await liveMb();
 
     server.script["tools/call"] = (call) => call.result(textResult("x".repeat(replyBytes)));
     const results = Promise.all(Array.from({ length: replies }, (_, n) => calls[n % workspaces]()));
@@ -42,7 +46,8 @@ async function weigh(workspaces) {
     return {
       Workspaces: workspaces,
       "Empty MB": empty,
-      "MB per workspace": (connected - empty) / workspaces,
+      "MB per new workspace": (connected - empty) / workspaces,
+      [`After ${settlingCalls} calls`]: (settled - empty) / workspaces,
       "Peak MB": peak,
       Target: verdict(peak, isolateMb),
     };
