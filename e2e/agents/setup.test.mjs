@@ -87,6 +87,15 @@ test("keeps JSON comments, a BOM, CRLF, long numbers, other entries and the entr
   });
 });
 
+/** Sets up one agent whose file holds `before`, and resolves to the file's new text. */
+async function edited(t, agent, file, before) {
+  const { setup, url } = await startStudio(t);
+  const home = await homeWith(t, { [file]: before });
+  const { status, stderr } = await home.run(setup(agent));
+  assert.equal(status, 0, stderr);
+  return { url, after: await home.read(file) };
+}
+
 const jsonLayouts = {
   "only comments": "/* one */ // two",
   "an empty section": '{ // one\n  "mcpServers": { /* two */ }\n}',
@@ -95,11 +104,7 @@ const jsonLayouts = {
 };
 for (const [layout, before] of Object.entries(jsonLayouts)) {
   test(`edits JSON with ${layout}`, async (t) => {
-    const { setup, url } = await startStudio(t);
-    const home = await homeWith(t, { ".cursor/mcp.json": before });
-    const { status, stderr } = await home.run(setup("cursor"));
-    assert.equal(status, 0, stderr);
-    const after = await home.read(".cursor/mcp.json");
+    const { url, after } = await edited(t, "cursor", ".cursor/mcp.json", before);
     assert.deepEqual(JSON.parse(stripComments(after)), { mcpServers: { TradingGoose: { url, headers } } });
     const comments = (text) => text.match(/\/[/*] \w+/g);
     assert.deepEqual(comments(after), comments(before));
@@ -120,11 +125,7 @@ const tomlLayouts = {
 };
 for (const [layout, before] of Object.entries(tomlLayouts)) {
   test(`edits TOML with ${layout}`, async (t) => {
-    const { setup, url } = await startStudio(t);
-    const home = await homeWith(t, { ".codex/config.toml": before });
-    const { status, stderr } = await home.run(setup("codex"));
-    assert.equal(status, 0, stderr);
-    const after = await home.read(".codex/config.toml");
+    const { url, after } = await edited(t, "codex", ".codex/config.toml", before);
     const expected = plain(parseToml(before));
     const { startup_timeout_sec } = expected.mcp_servers.TradingGoose ?? {};
     expected.mcp_servers.TradingGoose = { url, startup_timeout_sec, http_headers: headers };

@@ -7,7 +7,7 @@ import { startScripted, textResult } from "../support/scripted.mjs";
 import { sleep, until } from "../support/wait.mjs";
 import { startProxy, workerSession } from "./support.mjs";
 
-describe("the connection to the Worker", { concurrency: 4 }, () => {
+describe("the connection to the Worker", { concurrency: 5 }, () => {
   const suite = workerSession();
 
   async function behindProxy(t, handlers) {
@@ -66,6 +66,24 @@ describe("the connection to the Worker", { concurrency: 4 }, () => {
     call.result(textResult("filled"));
     assert.equal(textOf(await calling), "filled");
     assert.deepEqual([server.count("tools/call"), approvals.length], [1, 1]);
+  });
+
+  test("a watched resource reports its changes, also after a drop", async (t) => {
+    const { server, proxy, workspace, id } = await behindProxy(t);
+    const uri = "market://hours";
+    let text = "closed";
+    server.script["resources/read"] = (read) => read.result({ contents: [{ uri, text }] });
+    const updates = [];
+    const stop = await workspace.watchResource(id, uri, (update) => updates.push(update.uri));
+    let rejoined = false;
+    proxy.refuse = (request) => {
+      rejoined ||= request.includes("watchResource");
+    };
+    proxy.dropAll();
+    await until(() => rejoined);
+    text = "open";
+    assert.equal(await until(() => updates[0]), uri);
+    stop();
   });
 
   test("a cancellation that overtakes its call stops it, and only for the same user", async (t) => {
