@@ -61,6 +61,19 @@ func TestRefreshOutlivesItsCaller(t *testing.T) {
 	})
 }
 
+func TestAPanicDuringARefreshFailsOnlyItsCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		authorizer := w.signedIn()
+		w.access = ""
+		w.atTokenEndpoint(func() *fetchtransport.Response { panic("broken") })
+		_, err := authorizer.Fetch(t.Context(), call(serverURL))
+		expectError(t, err, "unexpectedly: broken")
+		w.intercept = nil
+		w.expectStatus(authorizer, 200)
+	})
+}
+
 func TestSignOutDuringARefreshHolds(t *testing.T) {
 	w := newWorld(t)
 	authorizer := w.signedIn()

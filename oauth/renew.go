@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mcpwasm/internal/deadline"
+	"mcpwasm/mcp"
 )
 
 const (
@@ -23,11 +24,17 @@ func (a *Authorizer) renew(ctx context.Context, stale string) (string, error) {
 		renewal = &flight{done: make(chan struct{})}
 		a.renewal = renewal
 		go func() {
+			defer func() {
+				// A panic here would end the instance.
+				if cause := recover(); cause != nil {
+					renewal.err = mcp.Errorf(mcp.CodeInternal, "Renewing the sign-in failed unexpectedly: %v", cause)
+				}
+				a.mu.Lock()
+				a.renewal = nil
+				a.mu.Unlock()
+				close(renewal.done)
+			}()
 			renewal.err = a.replace(context.WithoutCancel(ctx), stale)
-			a.mu.Lock()
-			a.renewal = nil
-			a.mu.Unlock()
-			close(renewal.done)
 		}()
 	}
 	a.mu.Unlock()
