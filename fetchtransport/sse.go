@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"mcpwasm/internal/httptext"
 	"mcpwasm/mcp"
 )
 
@@ -44,7 +45,6 @@ type sseParser struct {
 // feed returns the events that chunk completes. They share its memory.
 func (p *sseParser) feed(chunk []byte) ([]event, error) {
 	var events []event
-	nextCR, nextLF := -1, -1
 	for start := 0; start < len(chunk); {
 		if p.afterCR {
 			if p.afterCR = false; chunk[start] == '\n' {
@@ -52,13 +52,7 @@ func (p *sseParser) feed(chunk []byte) ([]event, error) {
 				continue
 			}
 		}
-		if nextCR < start {
-			nextCR = indexFrom(chunk, start, '\r')
-		}
-		if nextLF < start {
-			nextLF = indexFrom(chunk, start, '\n')
-		}
-		end := min(nextCR, nextLF)
+		end := start + httptext.LineLength(chunk[start:])
 		line := chunk[start:end]
 		if p.partial.size+len(line) > p.limit+fieldAllowance {
 			return events, tooLarge(p.limit)
@@ -79,16 +73,9 @@ func (p *sseParser) feed(chunk []byte) ([]event, error) {
 		} else if p.field(line); len(p.data) > p.limit {
 			return events, tooLarge(p.limit)
 		}
-		p.afterCR, start = end == nextCR, end+1
+		p.afterCR, start = chunk[end] == '\r', end+1
 	}
 	return events, nil
-}
-
-func indexFrom(chunk []byte, start int, char byte) int {
-	if index := bytes.IndexByte(chunk[start:], char); index >= 0 {
-		return start + index
-	}
-	return len(chunk)
 }
 
 func (p *sseParser) field(line []byte) {

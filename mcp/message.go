@@ -57,13 +57,7 @@ func parseMessage(data []byte) (parsed message, err error) {
 		case "error":
 			parsed.failure = scanner.Value()
 		case "params":
-			parsed.params = scanner.Capture(func() {
-				for name := range scanner.Members() {
-					if string(name) == "progressToken" {
-						parsed.progressToken = scanner.Value()
-					}
-				}
-			})
+			parsed.params, parsed.progressToken = parseParams(scanner)
 		case "result":
 			parsed.result = parseResult(scanner)
 		}
@@ -71,18 +65,29 @@ func parseMessage(data []byte) (parsed message, err error) {
 	return parsed, scanner.End()
 }
 
-func parseResult(scanner *rawjson.Scanner) result {
-	parsed := result{members: map[string][]byte{}}
-	parsed.raw = scanner.Capture(func() {
-		for name := range scanner.Members() {
-			switch {
-			case string(name) == "tools":
-				parsed.members["tools"] = scanner.Capture(func() { parsed.tools = scanTools(scanner) })
-			case actedOn(name):
-				parsed.members[string(name)] = scanner.Value()
-			}
+func parseParams(scanner *rawjson.Scanner) (params, progressToken []byte) {
+	start := scanner.Mark()
+	for name := range scanner.Members() {
+		if string(name) == "progressToken" {
+			progressToken = scanner.Value()
 		}
-	})
+	}
+	return scanner.Since(start), progressToken
+}
+
+func parseResult(scanner *rawjson.Scanner) result {
+	parsed, start := result{members: map[string][]byte{}}, scanner.Mark()
+	for name := range scanner.Members() {
+		switch {
+		case string(name) == "tools":
+			list := scanner.Mark()
+			parsed.tools = scanTools(scanner)
+			parsed.members["tools"] = scanner.Since(list)
+		case actedOn(name):
+			parsed.members[string(name)] = scanner.Value()
+		}
+	}
+	parsed.raw = scanner.Since(start)
 	return parsed
 }
 

@@ -103,22 +103,22 @@ func scanTools(scanner *rawjson.Scanner) (tools []Tool) {
 }
 
 func (t *Tool) scan(scanner *rawjson.Scanner) {
-	t.JSON = scanner.Capture(func() {
-		for name := range scanner.Members() {
-			switch string(name) {
-			case "name":
-				t.Name = rawjson.String(scanner.Value())
-			case "description":
-				t.Description = scanner.Value()
-			case "inputSchema":
-				t.InputSchema = scanner.Value()
-			case "outputSchema":
-				t.OutputSchema = scanner.Value()
-			case "annotations":
-				t.annotations = scanner.Value()
-			}
+	start := scanner.Mark()
+	for name := range scanner.Members() {
+		switch string(name) {
+		case "name":
+			t.Name = rawjson.String(scanner.Value())
+		case "description":
+			t.Description = scanner.Value()
+		case "inputSchema":
+			t.InputSchema = scanner.Value()
+		case "outputSchema":
+			t.OutputSchema = scanner.Value()
+		case "annotations":
+			t.annotations = scanner.Value()
 		}
-	})
+	}
+	t.JSON = scanner.Since(start)
 }
 
 // ToolResult is the result of tools/call.

@@ -102,6 +102,16 @@ func TestObjectQuotesNamesAndLeavesItsBaseAlone(t *testing.T) {
 	}
 }
 
+func TestEqualSeesADifferenceAtAnyOffset(t *testing.T) {
+	text := bytes.Repeat([]byte("0123456789"), 7)
+	for index := range text {
+		other := bytes.Clone(text)
+		if other[index]++; Equal(text, other) || !Equal(text[:index], other[:index]) {
+			t.Errorf("offset %d", index)
+		}
+	}
+}
+
 func BenchmarkValidate(b *testing.B) {
 	tool := `{"name":"order","description":"` + strings.Repeat("Places an order. ", 20) + `","inputSchema":{"type":"object","required":["symbol"]}}`
 	data := []byte("[" + strings.Repeat(tool+",", 2500) + tool + "]")

@@ -52,32 +52,26 @@ func (s *Scanner) Value() []byte {
 	return s.data[start:end:end]
 }
 
-// Capture returns the text of the value that walk consumes.
-func (s *Scanner) Capture(walk func()) []byte {
+// Mark returns where the next value starts.
+func (s *Scanner) Mark() int {
 	s.Peek()
-	start := s.pos
-	walk()
-	return s.data[start:s.pos:s.pos]
+	return s.pos
 }
+
+// Since returns the text that was consumed from a mark on.
+func (s *Scanner) Since(mark int) []byte { return s.data[mark:s.pos:s.pos] }
 
 // Members yields the names in the next value if it is an object, and skips it otherwise.
 // The loop's body may consume each member's value; one that it leaves is skipped.
 func (s *Scanner) Members() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for more := s.enter('{', '}'); more; more = s.next('}') {
-			if s.Peek() != '"' {
-				s.fail(errSyntax)
+			name := s.name()
+			if s.err != nil {
 				return
 			}
-			name := s.Value()
-			if s.Peek() != ':' {
-				s.fail(errSyntax)
-				return
-			}
-			s.pos++
-			s.Peek()
 			start := s.pos
-			if !yield(unquote(name)) {
+			if !yield(name) {
 				return
 			}
 			s.skipIfAt(start)
@@ -146,9 +140,24 @@ func (s *Scanner) fail(err error) {
 	}
 }
 
-func unquote(quoted []byte) []byte {
+// name consumes a member's name and its colon.
+func (s *Scanner) name() []byte {
+	end := -1
+	if s.Peek() == '"' {
+		end = skipString(s.data, s.pos+1)
+	}
+	if end < 0 {
+		s.fail(errSyntax)
+		return nil
+	}
+	quoted := s.data[s.pos:end]
+	if s.pos = end; s.Peek() != ':' {
+		s.fail(errSyntax)
+		return nil
+	}
+	s.pos = skipSpace(s.data, s.pos+1)
 	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
+		return quoted[1 : len(quoted)-1 : len(quoted)-1]
 	}
 	return []byte(String(quoted))
 }

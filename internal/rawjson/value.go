@@ -177,8 +177,9 @@ func Equal(a, b []byte) bool {
 	if len(a) != len(b) {
 		return false
 	}
-	for ; len(a) >= 8; a, b = a[8:], b[8:] {
-		if binary.LittleEndian.Uint64(a) != binary.LittleEndian.Uint64(b) {
+	for ; len(a) >= 32; a, b = a[32:], b[32:] {
+		x, y := (*[32]byte)(a), (*[32]byte)(b)
+		if (word(x[:])^word(y[:]))|(word(x[8:])^word(y[8:]))|(word(x[16:])^word(y[16:]))|(word(x[24:])^word(y[24:])) != 0 {
 			return false
 		}
 	}
@@ -196,3 +197,5 @@ func FromMap(members map[string][]byte) []byte {
 	}
 	return append(object, '}')
 }
+
+func word(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
