@@ -5,7 +5,6 @@ import {
   type ReactNode,
   type SVGProps,
   useCallback,
-  useEffect,
   useMemo,
   useState,
   useSyncExternalStore,
@@ -73,21 +72,6 @@ function errorOf(model: Model): string | null {
   return model.failure?.message ?? (failures.join("\n") || null);
 }
 
-const lastObeyed: WeakMap<Workspace, Event> = new WeakMap();
-
-/** Studio's hook obeys this event, and a remote workspace does not hear it. However many hooks do, one reloads. */
-function obeyToolsChanged(workspace: Workspace): () => void {
-  const type = "tradinggoose:mcp-tools-changed";
-  const obey = (event: Event): void => {
-    const id = (event as CustomEvent<{ workspaceId?: string } | null>).detail?.workspaceId;
-    if ((id && id !== workspace.id) || lastObeyed.get(workspace) === event) return;
-    lastObeyed.set(workspace, event);
-    void Model.of(workspace).discover(undefined, true);
-  };
-  window.addEventListener(type, obey);
-  return () => window.removeEventListener(type, obey);
-}
-
 /** The live tools of every enabled server. */
 export function useMcpTools(workspace?: Workspace | string): McpTools {
   const open = useWorkspace(workspace);
@@ -102,7 +86,6 @@ export function useMcpTools(workspace?: Workspace | string): McpTools {
   const model = version > 0 ? live : undefined;
   const mcpTools = useMemo(() => (live && version > 0 ? toolsOf(live) : none), [live, version]);
   const [refreshes, setRefreshes] = useState(0);
-  useEffect(() => open && obeyToolsChanged(open), [open]);
   const unanswered = !model?.servers || model.enabled.some(({ id }) => !model.catalog(id));
   return {
     mcpTools,

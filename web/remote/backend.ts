@@ -7,21 +7,21 @@ import { EventFeed } from "./events.js";
 
 const openTimeoutMs: number = 30_000;
 
-export async function openBackend(client: Client, abilities: Abilities): Promise<Backend> {
+/** Closing it aborts `closing`. */
+export async function openBackend(client: Client, abilities: Abilities, closing: AbortController): Promise<Backend> {
   const response: Response = await client.post("open", "", AbortSignal.timeout(openTimeoutMs));
   const opened = (await response.json().catch(() => undefined)) as { access?: Access } | undefined;
   if (!opened?.access) throw client.notAWorker(response.status);
 
   const feed = new EventFeed(client);
   const running = new Map<AbortController, Promise<string>>();
-  let closed: boolean = false;
   const closedError = (): McpError => new McpError({ code: "closed", message: "The workspace is closed." });
 
   return {
     access: opened.access,
 
     async invoke(operation: string, args: string, exchange: Exchange): Promise<string> {
-      if (closed) throw closedError();
+      if (closing.signal.aborted) throw closedError();
       const stop = new AbortController();
       const abort = (): void => stop.abort(new McpError({ code: "aborted", message: "The operation was aborted." }));
       if (exchange.signal?.aborted) abort();
@@ -42,11 +42,11 @@ export async function openBackend(client: Client, abilities: Abilities): Promise
     },
 
     listen(events: string[], emit: (event: string, detail: string) => void): void {
-      if (!closed) feed.listen(events, emit);
+      if (!closing.signal.aborted) feed.listen(events, emit);
     },
 
     async close(): Promise<void> {
-      closed = true;
+      closing.abort();
       feed.close();
       for (const stop of running.keys()) stop.abort(closedError());
       await Promise.allSettled(running.values());

@@ -18,5 +18,17 @@ export interface RemoteWorkspaceOptions extends Handlers {
 /** Opens a workspace that the Worker runs. Loads no WebAssembly. */
 export async function openRemoteWorkspace(options: RemoteWorkspaceOptions): Promise<Workspace> {
   const client = new Client(options.url, options.id, options.token);
-  return createWorkspace(options.id, await openBackend(client, abilitiesOf(options)), options);
+  const closing = new AbortController();
+  const workspace = createWorkspace(options.id, await openBackend(client, abilitiesOf(options), closing), options);
+  if ("document" in globalThis) obeyStudio(workspace, closing.signal);
+  return workspace;
+}
+
+function obeyStudio(workspace: Workspace, signal: AbortSignal): void {
+  const reload = (event: Event): void => {
+    const id = (event as CustomEvent<{ workspaceId?: string } | null>).detail?.workspaceId;
+    // Listeners learn of the new lists from the Worker's `tools` event. A failure shows when they next ask.
+    if (!id || id === workspace.id) workspace.discoverTools({ force: true, interactive: false }).catch(() => {});
+  };
+  window.addEventListener("tradinggoose:mcp-tools-changed", reload, { signal });
 }
