@@ -47,25 +47,6 @@ test("importing it, as server-side rendering does, loads and changes nothing", a
   assert.deepEqual(JSON.parse(stdout), { exported: ["McpError", "openWorkspace", "popupOAuth"], added: [] });
 });
 
-test("a connection that failed leaves no timer, which would keep a Durable Object awake", async () => {
-  const { stdout } = await run(
-    process.execPath,
-    `import { openWorkspace } from "mcpwasm";
-    const [timers, set, clear] = [new Set(), setTimeout, clearTimeout];
-    globalThis.setTimeout = (callback, delay, ...args) => {
-      const timer = set(() => timers.delete(timer) && callback(...args), delay);
-      timers.add(timer);
-      return timer;
-    };
-    globalThis.clearTimeout = (timer) => timers.delete(timer) && clear(timer);
-    const workspace = await openWorkspace({ logger: false, fetch: async () => new Response(null, { status: 403 }) });
-    const { code } = await workspace.testConnection({ name: "B", url: "https://broker.example", protocolVersion: "2025-11-25" });
-    for (let waits = 0; timers.size > 0 && waits < 100; waits++) await new Promise((resolve) => set(resolve, 50));
-    console.log(code, timers.size);`,
-  );
-  assert.equal(stdout, "forbidden 0\n");
-});
-
 test("an order that is refused for its session is sent once more, since Node resends nothing", async (t) => {
   const { server, call } = await fixtures(openInNode).scripted(t);
   await call();

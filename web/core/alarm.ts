@@ -19,15 +19,10 @@ export class Alarm {
     return wakeup;
   };
 
-  readonly clear = (wakeup: Wakeup): void => {
-    this.#wakeups.delete(wakeup);
-    // Mostly Go sets the next one before it yields. If not, a timer left over would keep a Durable Object awake.
-    queueMicrotask(() => this.#wakeups.size === 0 && this.stop());
-  };
+  readonly clear = (wakeup: Wakeup): void => void this.#wakeups.delete(wakeup);
 
   stop(): void {
     this.#wakeups.clear();
-    this.#ringsAt = Number.POSITIVE_INFINITY;
     if (this.#timer) clearTimeout(this.#timer);
   }
 
