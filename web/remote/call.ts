@@ -52,7 +52,8 @@ export class Call {
       if (ending.failed) throw new McpError(JSON.parse(ending.payload));
       return ending.payload;
     } finally {
-      this.#over.abort();
+      // Without a reason, each call would pay for a DOMException and its stack.
+      this.#over.abort("over");
       for (const ask of this.#asks.values()) ask.abort();
     }
   }
