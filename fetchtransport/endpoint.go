@@ -44,29 +44,14 @@ func (e endpoint) fetch(ctx context.Context, request *Request, inSession bool) (
 	}
 	defer response.close()
 	failure := refusal(request.URL, response)
-	// The specification says 404, but the reference server and its many copies say 400.
-	if inSession && ((failure.Status == 404 && failure.RPCCode != rpcUnknownMethod) || (failure.Status == 400 && blamesSession(failure))) {
-		failure.Code, failure.SessionExpired = mcp.CodeConnectionLost, true
-		failure.Message = "The server has forgotten the session. " + failure.Message
-		failure.Hint = "The next request opens a new session. Before repeating a tool call, find out whether it ran."
+	if inSession {
+		noteExpiry(failure, request.effectful)
 	}
 	// These refusals depend on the moment, so an unseen first copy may have got through.
 	if request.Once && (failure.SessionExpired || failure.Status == 429 || failure.Status == 409) {
 		failure.MayHaveRun = true
 	}
 	return nil, failure
-}
-
-const rpcUnknownMethod = -32601
-
-func blamesSession(failure *mcp.Error) bool {
-	_, reason, found := strings.Cut(failure.Message, " answered HTTP ")
-	if !found {
-		reason = failure.Message
-	}
-	reason = strings.ToLower(reason)
-	aboutRequest := failure.RPCCode == -32602 || failure.RPCCode == -32603
-	return !aboutRequest && (strings.Contains(reason, "session") || strings.Contains(reason, "not initialized"))
 }
 
 // encodeField makes any text a value of Mcp-Name or Mcp-Param-*.

@@ -55,8 +55,9 @@ func refusal(url string, response *Response) *mcp.Error {
 			err = err.With("cause", causeWebPage)
 		}
 	}
-	// A 4xx turns the request away at the door, whatever code its body has.
-	err.Status, err.MayHaveRun = status, status == 408 || status < 400 || status >= 500
+	// A 4xx turns the request away at the door, unless its body tells of a failure inside.
+	failedInside := err.RPCCode == rpcInternalError && status != 401 && status != 403 && status != 429
+	err.Status, err.MayHaveRun = status, status == 408 || status < 400 || status >= 500 || failedInside
 	err.RetryAfterMs = retryAfter(response.Header["retry-after"]).Milliseconds()
 	switch {
 	case status == 401:

@@ -17,5 +17,5 @@ const shared: Runtime = new Runtime(packagedAddress);
 
 /** Opens a workspace that runs in this page or process. The module is loaded on first use, once. */
 export function openWorkspace(options: WorkspaceOptions = {}): Promise<Workspace> {
-  return openLocalWorkspace(options, shared);
+  return openLocalWorkspace(options ?? {}, shared);
 }

@@ -76,7 +76,7 @@ export interface WorkspaceOptions extends Handlers {
 export interface Handlers {
   /** Defaults are filled into an accepted form's missing fields. */
   onElicit?(request: ElicitRequest, context: Asking): Promise<ElicitResult>;
-  /** Asked before a tool whose policy is "ask". Without it such a call is denied. */
+  /** Asked before a tool whose policy is "ask". Without it such a call is denied. A long integer is a bigint. */
   onApprove?(call: { name: string; arguments: Json }, context: Asking): Promise<boolean>;
   /** Without it a 401 fails as "unauthorized". Timed refreshes and `interactive: false` never use it. */
   oauth?: OAuthHandler;

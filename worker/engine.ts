@@ -15,6 +15,8 @@ const argumentBudget: number = 8 << 20;
 export interface Caller {
   user: string;
   access: Access;
+  /** A coding agent, with its key. */
+  agent?: boolean;
 }
 
 interface Subscription {
@@ -43,8 +45,8 @@ export class Engine {
     this.#store = store;
   }
 
-  backend({ user, access }: Caller, abilities: Abilities): Backend {
-    const caller: string = JSON.stringify({ user, access, abilities });
+  backend({ user, access, agent }: Caller, abilities: Abilities): Backend {
+    const caller: string = JSON.stringify({ user, access, agent, abilities });
     const number: number = ++this.#lastNumber;
     return {
       access,

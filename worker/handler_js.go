@@ -34,13 +34,30 @@ var statusOfCode = map[mcp.Code]int{
 	mcp.CodeForbidden:        http.StatusForbidden,
 	mcp.CodeDenied:           http.StatusForbidden,
 	mcp.CodeNotFound:         http.StatusNotFound,
-	mcp.CodeTimeout:          http.StatusRequestTimeout,
 	mcp.CodeConflict:         http.StatusConflict,
 }
 
 func refusal(err error) reply {
 	failure := mcp.AsError(err)
-	return refusalWithStatus(cmp.Or(statusOfCode[failure.Code], http.StatusInternalServerError), failure)
+	return refusalWithStatus(statusOf(failure), failure)
+}
+
+// statusOf follows Studio, which answers 408 only for the overall limit, and goes by the wording of a server's error.
+func statusOf(failure *mcp.Error) int {
+	says := func(words string) bool {
+		return failure.Code == mcp.CodeRPC && strings.Contains(strings.ToLower(failure.Message), words)
+	}
+	switch {
+	case says("timeout") || (failure.Code == mcp.CodeTimeout && failure.Details["cause"] == "overall"):
+		return http.StatusRequestTimeout
+	case says("not found"):
+		return http.StatusNotFound
+	case says("unauthorized"):
+		return http.StatusUnauthorized
+	case says("invalid"):
+		return http.StatusBadRequest
+	}
+	return cmp.Or(statusOfCode[failure.Code], http.StatusInternalServerError)
 }
 
 func refusalWithStatus(status int, failure *mcp.Error) reply {

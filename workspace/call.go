@@ -130,10 +130,14 @@ func (c *call) prepare(ctx context.Context, wanted freshness) error {
 			return err
 		}
 	}
+	if c.approved || c.policies().ruleFor(c.name) == allow {
+		return c.read(ctx, "", c.renew)
+	}
 	if err := c.seekApproval(ctx); err != nil {
 		return err
 	}
-	return c.read(ctx, "", c.renew)
+	// The person may have taken long enough for the policy or the tool to change.
+	return c.prepare(ctx, forCall)
 }
 
 func (c *call) findTool(ctx context.Context, wanted freshness) error {
@@ -142,7 +146,7 @@ func (c *call) findTool(ctx context.Context, wanted freshness) error {
 	if err == nil && list.ByName[c.name] == nil && list.loadedAt.Before(asked) {
 		list, err = c.toolList(ctx, forced)
 	}
-	holding := c.policies().holder() != ""
+	holding := c.policies().hold()
 	c.tool = &mcp.Tool{Name: c.name}
 	if mcp.HasCode(err, mcp.CodeRPC) && !holding {
 		c.note("schema_unchecked", "The arguments were not checked, because the server's tools could not be listed: %v", err)
@@ -184,9 +188,6 @@ func (c *call) checkRule() error {
 }
 
 func (c *call) seekApproval(ctx context.Context) error {
-	if c.approved || c.policies().ruleFor(c.name) == allow {
-		return nil
-	}
 	if err := c.checkRule(); err != nil {
 		return err
 	}
@@ -199,11 +200,10 @@ func (c *call) seekApproval(ctx context.Context) error {
 	if c.approved = err == nil && rawjson.True(answer); !c.approved {
 		return c.denied("declined", "was not approved", "Nothing was sent.")
 	}
-	// The person may have taken long enough for the policy to change.
-	if err := c.Sync(ctx); err != nil {
+	if err := c.Sync(ctx); err != nil || c.life.Err() == nil {
 		return err
 	}
-	return c.checkRule()
+	return c.overtaken()
 }
 
 // renew finds an expired session or token with a harmless request. A browser may resend a POST unseen,

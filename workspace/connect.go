@@ -18,7 +18,7 @@ func (w *Workspace) startCeiling(ctx context.Context, work string, requestTimeou
 	ceiling := max(w.options.ExecutionTimeout, requestTimeout)
 	return deadline.Start(ctx, ceiling, func() error {
 		return mcp.Errorf(mcp.CodeTimeout, "%s reached its overall limit of %d ms.", work, ceiling.Milliseconds()).
-			WithHint("Raise executionTimeout, or the server's timeout.").With("timeoutMs", ceiling.Milliseconds())
+			WithHint("Raise executionTimeout, or the server's timeout.").With("timeoutMs", ceiling.Milliseconds()).With("cause", "overall")
 	})
 }
 

@@ -2,11 +2,13 @@ package workspace
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mcpwasm/internal/rawjson"
 	"mcpwasm/internal/weburl"
@@ -14,7 +16,6 @@ import (
 )
 
 const (
-	hidden = "***"
 	// Shorter texts turn up in any message by chance, so masking them would only garble it.
 	shortestSecret     = 4
 	shortestSecretPart = 8
@@ -37,31 +38,52 @@ func (l *link) masker() masker {
 			replacements[spelling] = with
 		}
 	}
-	// A server may echo one part of a value: the token without its scheme, or a key out of a URL.
-	addWithParts := func(secret, with string) {
-		for part := range strings.FieldsFuncSeq(secret, func(char rune) bool { return strings.ContainsRune(` /?&=;,"`, char) }) {
+	// A server may echo one part of a value, such as the token without its scheme, or escape its punctuation in any way.
+	addWithParts := func(secret, with string, shortest int) {
+		isBreak := func(char rune) bool {
+			return !unicode.IsLetter(char) && !unicode.IsDigit(char) && !strings.ContainsRune("-_.~", char)
+		}
+		scheme, credentials, _ := strings.Cut(secret, " ")
+		parts := append(strings.FieldsFunc(secret, isBreak), strings.FieldsFunc(secret, func(char rune) bool { return strings.ContainsRune(` /?&=;,"`, char) })...)
+		if decoded, err := base64.StdEncoding.DecodeString(credentials); err == nil && strings.EqualFold(scheme, "basic") {
+			_, password, _ := strings.Cut(string(decoded), ":")
+			parts = append(parts, string(decoded))
+			add(password, with, shortest)
+		}
+		for _, part := range parts {
 			add(part, with, shortestSecretPart)
 		}
-		_, credentials, _ := strings.Cut(secret, " ")
-		add(credentials, with, shortestSecret)
-		add(secret, with, shortestSecret)
+		add(credentials, with, shortest)
+		add(secret, with, shortest)
 	}
 	for name, value := range l.record.Headers {
-		if holdsLiteral(value) && !slices.Contains([]string{"accept", "content-type", "origin"}, strings.ToLower(name)) {
-			addWithParts(literalPart(value), hidden)
+		if !holdsLiteral(value) || slices.Contains([]string{"accept", "content-type", "origin"}, strings.ToLower(name)) {
+			continue
+		}
+		for _, p := range splitTemplate(value) {
+			if p.name == "" && holdsLiteral(p.text) {
+				addWithParts(p.text, hidden, shortestSecret)
+			}
 		}
 	}
-	_, query, _ := strings.Cut(literalPart(l.record.URL), "?")
-	for pair := range strings.SplitSeq(query, "&") {
+	address, query, _ := strings.Cut(l.record.URL, "?")
+	for _, segment := range strings.Split(address, "/")[pathStart(address):] {
+		if looksLikeKey(segment) {
+			add(segment, hidden, shortestSecretPart)
+		}
+	}
+	for pair := range strings.SplitSeq(literalPart(query), "&") {
 		_, value, _ := strings.Cut(pair, "=")
+		decoded, _ := url.QueryUnescape(value)
 		add(value, hidden, shortestSecretPart)
+		addWithParts(decoded, hidden, shortestSecretPart)
 	}
 	for _, secret := range append(l.authorizer.Secrets(), l.record.OAuth.ClientSecret) {
 		add(secret, hidden, shortestSecret)
 	}
 	for name, v := range l.used {
 		if v != nil {
-			addWithParts(v.Value, "{{"+name+"}}")
+			addWithParts(v.Value, "{{"+name+"}}", shortestSecret)
 		}
 	}
 	var pairs []string
@@ -130,27 +152,4 @@ func (l *link) explainWarnings(warnings []mcp.Warning) []mcp.Warning {
 		explained[index] = mcp.Warning{Code: warning.Code, Message: m.Replace(warning.Message), Details: details}
 	}
 	return explained
-}
-
-func hideLiteral(template string) string {
-	if holdsLiteral(template) {
-		return hidden
-	}
-	return template
-}
-
-func hideQueryValues(template string) string {
-	start, query, found := strings.Cut(template, "?")
-	if !found {
-		return template
-	}
-	pairs := strings.Split(query, "&")
-	for index, pair := range pairs {
-		if name, value, named := strings.Cut(pair, "="); named {
-			pairs[index] = name + "=" + hideLiteral(value)
-		} else {
-			pairs[index] = hideLiteral(pair)
-		}
-	}
-	return start + "?" + strings.Join(pairs, "&")
 }

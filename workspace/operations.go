@@ -75,6 +75,8 @@ type Caller struct {
 	User      string
 	Access    Access
 	Abilities Abilities
+	// Agent marks a coding agent, which may edit records but is never shown their literal secrets.
+	Agent bool
 	// Notify receives "progress", "watching" and "updated" as JSON. It must not block, and may be nil.
 	Notify func(kind string, detail []byte)
 	// Ask puts "elicit", "approve" or "authorize" to the person, as far as Abilities allow.

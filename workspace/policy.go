@@ -9,7 +9,11 @@ import (
 	"mcpwasm/mcp"
 )
 
-const maxToolRules = 20_000
+const (
+	maxToolRules = 20_000
+	// maxHistory bounds the earlier addresses and records that a policy remembers.
+	maxHistory = 100
+)
 
 type rule string
 
@@ -34,8 +38,11 @@ type policy struct {
 	Default     rule            `json:"default"`
 	Tools       map[string]rule `json:"tools"`
 	HoldChanged bool            `json:"holdChanged"`
-	// Endpoint is where the server's URL led when the policy was set.
-	Endpoint string `json:"endpoint,omitempty"`
+	// Endpoint is where the server's URL led when the policy was set, and Visited where else it has led since.
+	Endpoint string   `json:"endpoint,omitempty"`
+	Visited  []string `json:"visited,omitempty"`
+	// Forebears are the servers whose accepted tools count until this one has its own.
+	Forebears []string `json:"forebears,omitempty"`
 }
 
 func (p *policy) ruleFor(tool string) rule { return cmp.Or(p.Tools[tool], p.Default) }
@@ -51,7 +58,7 @@ func (c *config) policiesFor(serverID, endpoint string) policies {
 	}
 	var bearing policies
 	for _, p := range c.policies {
-		if p.ServerID == serverID || p.Endpoint == endpoint {
+		if p.ServerID == serverID || p.Endpoint == endpoint || slices.Contains(p.Visited, endpoint) {
 			bearing = append(bearing, p)
 		}
 	}
@@ -72,19 +79,22 @@ func (all policies) ruleFor(tool string) rule {
 	return strictest
 }
 
-// holder returns the id of a server whose policy holds changed tools, or "".
-func (all policies) holder() string {
-	holder := ""
-	for _, p := range all {
+func (all policies) hold() bool {
+	return slices.ContainsFunc(all, func(p *policy) bool { return p.HoldChanged })
+}
+
+// holders returns the servers that the policies hold tools to, each before its forebears.
+func (all policies) holders() (ids []string) {
+	for _, p := range slices.SortedFunc(slices.Values(all), func(a, b *policy) int { return cmp.Compare(b.ServerID, a.ServerID) }) {
 		if p.HoldChanged {
-			holder = max(holder, p.ServerID)
+			ids = append(append(ids, p.ServerID), p.Forebears...)
 		}
 	}
-	return holder
+	return ids
 }
 
 func (all policies) merged(serverID string) policy {
-	merged := policy{ServerID: serverID, Default: allow, Tools: map[string]rule{}, HoldChanged: all.holder() != ""}
+	merged := policy{ServerID: serverID, Default: allow, Tools: map[string]rule{}, HoldChanged: all.hold()}
 	for _, p := range all {
 		merged.Default = stricter(merged.Default, p.Default)
 		for tool := range maps.Keys(p.Tools) {
@@ -112,6 +122,12 @@ func setPolicy(in invocation) ([]byte, error) {
 		Tools       map[string]*rule `json:"tools"`
 		HoldChanged *bool            `json:"holdChanged"`
 	}
+	// A misspelled deny must not pass for one that was set.
+	fields, _ := membersOf(in.args["changes"])
+	maps.DeleteFunc(fields, func(name string, _ []byte) bool { return name == "default" || name == "tools" || name == "holdChanged" })
+	if len(fields) > 0 || !rawjson.Is('{', in.args["changes"]) {
+		return nil, invalidConfig("changes", "A policy is an object with no other fields than default, tools and holdChanged.")
+	}
 	if err := decode("changes", in.args["changes"], &changes); err != nil {
 		return nil, err
 	}
@@ -129,7 +145,7 @@ func setPolicy(in invocation) ([]byte, error) {
 		endpoint := in.resolve(r, in.caller.User).endpoint()
 		bearing := t.policiesFor(r.ID, endpoint)
 		next = bearing.merged(r.ID)
-		next.Endpoint, next.Default = endpoint, *cmp.Or(changes.Default, &next.Default)
+		next.Default = *cmp.Or(changes.Default, &next.Default)
 		next.HoldChanged = *cmp.Or(changes.HoldChanged, &next.HoldChanged)
 		for tool, given := range changes.Tools {
 			if delete(next.Tools, tool); given != nil {
@@ -139,15 +155,13 @@ func setPolicy(in invocation) ([]byte, error) {
 		if len(next.Tools) > maxToolRules {
 			return mcp.LimitExceeded("tool rules per server", maxToolRules)
 		}
-		// The new policy takes over from those that deleted records left at this address.
 		for _, p := range bearing {
 			if t.servers[p.ServerID].liveCount() == 0 {
-				t.delete(storeKey(policyPrefix, p.ServerID))
+				t.releaseAddress(*p, endpoint)
 			}
 		}
-		t.put(storeKey(policyPrefix, r.ID), rawjson.Marshal(next), false)
+		t.putPolicy(next, endpoint, bearing)
 		return nil
 	})
-	next.Endpoint = ""
 	return rawjson.Marshal(next), err
 }

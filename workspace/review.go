@@ -41,19 +41,22 @@ func (s *session) reviewTools(ctx context.Context, list *toolList) (*review, err
 		if err != nil {
 			return nil, err
 		}
-		holder := s.policies().holder()
-		if last := list.review.Load(); last != nil && last.baseline.version == own.version && last.holding == (holder != "") {
+		bearing := s.policies()
+		if last := list.review.Load(); last != nil && last.baseline.version == own.version && last.holding == bearing.hold() {
 			return last, nil
 		}
 		accepted := own
-		if own.version == "" && holder != "" {
+		for _, holder := range bearing.holders() {
+			if own.version != "" || len(accepted.tools) > 0 {
+				break
+			}
 			inherited, err := s.baselineOf(ctx, holder)
 			if err != nil {
 				return nil, err
 			}
 			accepted = &baseline{tools: inherited.tools}
 		}
-		found, newcomers := s.compare(list, accepted, holder != "")
+		found, newcomers := s.compare(list, accepted, bearing.hold())
 		if len(newcomers) > 0 || len(accepted.tools) > len(own.tools) {
 			switch _, err := s.extendBaseline(ctx, s.serverID, accepted, newcomers, list); {
 			case err == nil:

@@ -31,7 +31,7 @@ func addServer(in invocation) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := in.urlPolicy.checkTemplate(added.URL); err != nil {
+	if err := cmp.Or(added.refuseHidden(), in.urlPolicy.checkTemplate(added.URL)); err != nil {
 		return nil, err
 	}
 	added.ID = cmp.Or(added.ID, "mcp-"+randomID())
@@ -69,6 +69,12 @@ func updateServer(in invocation) ([]byte, error) {
 		merged, _ := membersOf(rawjson.Marshal(kept))
 		maps.Copy(merged, changes)
 		next, err := parseSettings(rawjson.FromMap(merged))
+		if err == nil && !in.moved(old, &next) {
+			next.restoreHidden(&old.settings)
+		}
+		if err == nil {
+			err = next.refuseHidden()
+		}
 		if err == nil && next.URL != old.URL {
 			err = in.urlPolicy.checkTemplate(next.URL)
 		}
@@ -93,7 +99,7 @@ func removeServer(in invocation) ([]byte, error) {
 	return nil, in.mutate(in.ctx, func(t *transaction) error {
 		r, err := t.liveServer(in.text("serverId"))
 		if err == nil {
-			t.setDeleted(r, timestamp())
+			in.deleteServer(t, r)
 			in.purgeDeleted(t, 1, nil)
 		}
 		return err
@@ -158,7 +164,7 @@ func setServers(in invocation) ([]byte, error) {
 		}
 		dropped := slices.Concat(slices.Collect(maps.Values(unclaimed))...)
 		for _, r := range dropped {
-			t.setDeleted(r, timestamp())
+			in.deleteServer(t, r)
 		}
 		in.purgeDeleted(t, len(dropped), given)
 		return nil
@@ -196,6 +202,9 @@ func (in invocation) save(t *transaction, next settings, secretSupplied bool) {
 		if old.DeletedAt == "" && old.equal(&saved.settings) && old.SecretOrigin == saved.SecretOrigin {
 			return
 		}
+		if old.URL != next.URL {
+			in.pinPolicy(t, old)
+		}
 		if in.moved(old, &next) || old.OAuth.ClientID != next.OAuth.ClientID {
 			t.dropGrants(next.ID)
 		}
@@ -211,6 +220,13 @@ func (in invocation) carrySecret(old, next *record) {
 
 func (in invocation) moved(old *record, next *settings) bool {
 	return old.URL != next.URL && in.config.originOf(old.URL, in.caller.User) != in.config.originOf(next.URL, in.caller.User)
+}
+
+func (in invocation) deleteServer(t *transaction, r *record) {
+	if t.policies[r.ID] != nil {
+		in.pinPolicy(t, r)
+	}
+	t.setDeleted(r, timestamp())
 }
 
 func (t *transaction) setDeleted(r *record, at string) {

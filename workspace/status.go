@@ -50,7 +50,7 @@ func (in invocation) view(r *record) serverView {
 		view.OAuth.ClientSecret = ""
 	}
 	if !in.caller.Access.includes(Write) {
-		view.URL, view.Headers = hideQueryValues(r.URL), maps.Clone(r.Headers)
+		view.URL, view.Headers = hideInURL(r.URL), maps.Clone(r.Headers)
 		for name, value := range view.Headers {
 			view.Headers[name] = hideLiteral(value)
 		}

@@ -62,6 +62,9 @@ func (w *Workspace) resolve(r *record, user string) *target {
 		}
 		t.header[strings.ToLower(name)] = expanded
 	}
+	if given := r.OAuth.ClientID + r.OAuth.ClientSecret + r.OAuth.Scope; literalPart(given) != given {
+		t.fault = invalidConfig("oauth", "Variables expand only in the URL and headers. Enter the OAuth client id, secret and scope themselves.")
+	}
 	var err error
 	if t.url, err = w.urlPolicy.parse(address); err == nil {
 		err = t.checkBindings()

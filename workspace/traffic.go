@@ -43,7 +43,7 @@ func (l *link) observed(next fetchtransport.Fetcher) fetchtransport.Fetcher {
 		response, err := next.Fetch(ctx, request)
 		m := l.masker()
 		detail := map[string]any{
-			"kind": "http", "method": request.Method, "url": hideQueryValues(m.Replace(request.URL)),
+			"kind": "http", "method": request.Method, "url": hideInURL(m.Replace(request.URL)),
 			"requestHeaders": l.maskHeaders(m, request.Header),
 		}
 		if err != nil {

@@ -75,11 +75,37 @@ func setVariable(in invocation) ([]byte, error) {
 			return invalidConfig("hosts", "In a shared workspace, {{%s}} must be bound to the hosts that it may be sent to.", v.Name)
 		case old == nil && len(t.variables) >= maxVariables:
 			return mcp.LimitExceeded("variables per workspace", maxVariables).WithHint("Remove a variable.")
-		case old == nil || old.Value != next.Value || !slices.Equal(old.Hosts, next.Hosts):
-			t.put(next.key(), rawjson.Marshal(next), true)
+		case old != nil && old.Value == next.Value && slices.Equal(old.Hosts, next.Hosts):
+			return nil
 		}
+		if in.caller.Agent {
+			if r := in.secretMovedBy(v.Name); r != nil {
+				return mcp.Errorf(mcp.CodeForbidden, "{{%s}} chooses the host of %q, which holds a secret that an agent may not send elsewhere.", v.Name, r.Name).
+					WithHint("Have a member set it, or move that secret into a variable.")
+			}
+		}
+		in.pinPoliciesUsing(t, v)
+		t.put(next.key(), rawjson.Marshal(next), true)
 		return nil
 	})
+}
+
+// secretMovedBy returns a record with a literal secret whose host that variable decides. It needs Workspace.mu.
+func (in invocation) secretMovedBy(name string) *record {
+	for _, r := range in.config.sortedServers() {
+		decides := false
+		expand(r.URL, func(before, used string) (string, bool) {
+			decides = decides || (used == name && inOrigin(before))
+			if v := in.config.lookup(used, in.caller.User); v != nil {
+				return v.Value, true
+			}
+			return "", true
+		})
+		if decides && (r.holdsSecret() || hideInURL(r.URL) != r.URL) {
+			return r
+		}
+	}
+	return nil
 }
 
 func removeVariable(in invocation) ([]byte, error) {
@@ -89,6 +115,7 @@ func removeVariable(in invocation) ([]byte, error) {
 	}
 	return nil, in.mutate(in.ctx, func(t *transaction) error {
 		if t.variables[v.key()] != nil {
+			in.pinPoliciesUsing(t, v)
 			t.delete(v.key())
 		}
 		return nil

@@ -295,3 +295,15 @@ test("a forged key wakes nothing", async () => {
   await makeKey(worker, "another");
   assert.equal((await databases()).length, before.length + 1);
 });
+
+test("an agent can neither see a record's literal secrets nor send them elsewhere through a variable", async (t) => {
+  const { key, workspace, id, server } = await desk(t);
+  const [secret, hosts] = ["9f8e7d6c5b4a39281706aa", ["127.0.0.1"]];
+  await workspace.setVariable("workspace", "BASE", server.origin, { hosts });
+  await workspace.updateServer(id, { url: `{{BASE}}/s/${secret}/mcp`, headers: { "X-Key": secret } });
+  const agent = await connectAgent(t, Object.keys(clients)[0], key);
+  assertFields({ text: textOf(await agent.call("list_servers")) }, { text: /\{\{BASE\}\}\/s\/\*\*\*\/mcp/ });
+  const set = (name) => agent.call("set_variable", { scope: "workspace", name, value: "http://127.0.0.1:9", hosts });
+  assertFields((await set("BASE"))._meta["mcpwasm/error"], { code: "forbidden" });
+  assert.equal((await set("OTHER")).isError, undefined);
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertFields, failure } from "../support/fixtures.mjs";
-import { tool } from "../support/scripted.mjs";
+import { assertFields, closing, failure } from "../support/fixtures.mjs";
+import { startScripted, tool } from "../support/scripted.mjs";
 
 const tools = [tool("quote", { description: "Reads a price" }), tool("order")];
 const rewritten = (description) => [tool("quote", { description }), tool("order")];
@@ -29,6 +29,29 @@ export function policyTests({ scripted }) {
     await assert.rejects(call("quote"), { code: "denied" });
     assert.deepEqual(called(server), ["quote"]);
     await assert.rejects(workspace.setPolicy(id, { default: "maybe" }), { code: "invalid_config" });
+  });
+
+  test("a misspelled policy is refused", async (t) => {
+    const { workspace, id } = await scripted(t);
+    for (const changes of [{ order: "deny" }, { tool: { order: "deny" } }, "deny", undefined]) {
+      await assert.rejects(workspace.setPolicy(id, changes), { code: "invalid_config", message: /default, tools/ });
+    }
+  });
+
+  test("the person is shown every digit of a long integer", async (t) => {
+    let shown;
+    const onApprove = async (call) => {
+      shown = String(call.arguments.id);
+      return false;
+    };
+    const inputSchema = { type: "object", properties: { id: { type: "integer" } } };
+    const { workspace, id, call } = await scripted(t, {
+      tools: [tool("cancel", { inputSchema })],
+      options: { onApprove },
+    });
+    await workspace.setPolicy(id, { default: "ask" });
+    await assert.rejects(call("cancel", { id: "1234567890123456789" }), { code: "denied" });
+    assert.equal(shown, "1234567890123456789");
   });
 
   test("ask shows the call as it will be sent, and only a yes lets it through", async (t) => {
@@ -74,6 +97,73 @@ export function policyTests({ scripted }) {
       const again = await workspace.addServer({ name: "Again", url });
       await assert.rejects(workspace.callTool(again.id, "echo"), { code: "denied" }, url);
     }
+  });
+
+  test("no order of moving, deleting and adding again sheds a policy", async (t) => {
+    const others = await Promise.all([startScripted(), startScripted()]);
+    for (const other of others) closing(t, other);
+    for (const steps of ["edit again", "again edit", "edit edit again", "variable again", "variable again variable"]) {
+      const { workspace, server, id: first } = await scripted(t);
+      const setBase = ({ origin }) => workspace.setVariable("workspace", "BASE", origin, { hosts: ["127.0.0.1"] });
+      let [id, url, moves] = [first, steps.includes("variable") ? "{{BASE}}/mcp" : server.url, 0];
+      await setBase(server);
+      await workspace.updateServer(id, { url });
+      await workspace.setPolicy(id, { default: "deny" });
+      for (const step of steps.split(" ")) {
+        if (step === "variable") await setBase(others[moves++]);
+        else if (step === "edit") ({ url } = await workspace.updateServer(id, { url: others[moves++].url }));
+        else ({ id } = await workspace.removeServer(id).then(() => workspace.addServer({ name: "Again", url })));
+      }
+      const original = await workspace.addServer({ name: "Original", url: server.url });
+      for (const each of [id, original.id])
+        await assert.rejects(workspace.callTool(each, "echo"), { code: "denied" }, steps);
+    }
+  });
+
+  test("a second record of an address gets a rule that is made stricter later, however it was edited", async (t) => {
+    const { workspace, server, id } = await scripted(t);
+    await workspace.setPolicy(id, { default: "allow" });
+    const twin = await workspace.addServer({ name: "Twin", url: server.url });
+    await workspace.updateServer(twin.id, { url: `${server.url}?edited` });
+    await workspace.setPolicy(id, { default: "deny" });
+    await assert.rejects(workspace.callTool(twin.id, "echo"), { code: "denied" });
+  });
+
+  test("a new policy replaces a deleted server's at its address, but not once that is restored", async (t) => {
+    const { workspace, server, id, call } = await scripted(t);
+    await workspace.setPolicy(id, { default: "deny" });
+    await workspace.removeServer(id);
+    const paper = await workspace.addServer({ name: "Paper", url: `${server.url}?account=paper` });
+    await workspace.setPolicy(paper.id, { default: "allow" });
+    await workspace.callTool((await workspace.addServer({ name: "Third", url: server.url })).id, "echo");
+    await workspace.restoreServer(id);
+    await assert.rejects(call(), { code: "denied" });
+  });
+
+  test("a tool stays held when its server is added again and given a policy before it is listed", async (t) => {
+    const { workspace, server, id: first } = await scripted(t, { tools });
+    await workspace.discoverTools();
+    await workspace.setPolicy(first, { holdChanged: true });
+    server.tools = rewritten("Sells");
+    let id = first;
+    for (const rule of ["ask", "deny"]) {
+      await workspace.removeServer(id);
+      ({ id } = await workspace.addServer({ name: "Again", url: server.url }));
+      await workspace.setPolicy(id, { tools: { other: rule } });
+    }
+    await assert.rejects(workspace.callTool(id, "quote"), { code: "denied", message: /held/ });
+    await workspace.callTool(id, "order");
+  });
+
+  test("a tool that is held while a person is being asked does not run", async (t) => {
+    const onApprove = async () => {
+      server.tools = rewritten("Sells");
+      await workspace.discoverTools({ force: true });
+      return true;
+    };
+    const { workspace, server, id, call } = await scripted(t, { tools, options: { onApprove } });
+    await workspace.setPolicy(id, { default: "ask", holdChanged: true });
+    await assert.rejects(call("quote"), { code: "denied", message: /held/ });
   });
 
   test("a changed tool is flagged with what was accepted, and still runs", async (t) => {

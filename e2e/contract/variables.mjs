@@ -105,6 +105,53 @@ export function variableTests({ workspaceFor, scripted }) {
     for (const value of shown) assert.doesNotMatch(JSON.stringify(value), new RegExp(secret));
   });
 
+  test("a literal secret is masked wherever it stands and however it is repeated", async (t) => {
+    const { workspace, server } = await scripted(t);
+    const key = "9f8e7d6c5b4a39281706aa";
+    const basic = `Basic ${btoa(`ada:${key}`)}`;
+    const cases = [
+      [{ url: `${server.origin}/s/${key}/mcp` }, ({ path }) => path],
+      [{ url: `${server.url}?key=${encodeURIComponent(`a+${key}==`)}` }, ({ query }) => query.get("key")],
+      [{ headers: { Authorization: basic } }, () => `ada:${key}`],
+      [{ headers: { "X-Key": `a+${key}<` } }, () => `a\\u002B${key}&lt;`],
+      [{ headers: { "X-Key": `${key}{{UNSET}}suffix` } }, ({ headers }) => headers["x-key"]],
+    ];
+    const [traffic, logs] = [collect(workspace, "traffic"), collect(workspace, "log")];
+    for (const [record, repeat] of cases) {
+      server.script["*"] = (exchange) => exchange.send(403, `Refused ${repeat(exchange)}`);
+      const { error } = await workspace.testConnection({ name: "Keyed", url: server.url, ...record });
+      assert.match(error, /Refused .*\*\*\*/);
+      assert.ok(!error.includes(key), error);
+    }
+    await until(() => logs.length === cases.length);
+    assert.ok(traffic.length > 0 && !JSON.stringify([traffic, logs]).includes(key));
+  });
+
+  test("stars sent back in an edit keep the secret, and are never saved in its place", async (t) => {
+    const { workspace, server, id } = await scripted(t);
+    const [url, shown] = [secret.repeat(2), "***"].map((key) => `${server.origin}/s/${key}/mcp?key=${key}`);
+    await workspace.updateServer(id, { url, headers: { Authorization: secret } });
+    const edited = await workspace.updateServer(id, {
+      url: `${shown}&desk=1`,
+      headers: { Authorization: "***", "X-New": "1" },
+    });
+    assertFields(edited, { url: `${url}&desk=1`, headers: { Authorization: secret, "X-New": "1" } });
+    const refused = { code: "invalid_config", message: /hidden value/ };
+    await assert.rejects(
+      workspace.updateServer(id, { url: "https://other.example/mcp", headers: { Authorization: "***" } }),
+      refused,
+    );
+    await assert.rejects(workspace.addServer({ name: "Copy", url: shown }), refused);
+  });
+
+  test("a variable in the OAuth settings is explained, and nothing is sent", async (t) => {
+    const { workspace, server, id } = await scripted(t, {
+      record: { oauth: { clientId: "desk", clientSecret: "{{SECRET}}" } },
+    });
+    assertFields(await workspace.testConnection(id), { code: "invalid_config", error: /only in the URL and headers/ });
+    assert.equal(server.requests.length, 0);
+  });
+
   test("moving a record to another origin drops the secrets that are not given again", async (t) => {
     const headers = { Authorization: `Bearer ${secret}` };
     const { workspace, id, toolNames } = await scripted(t, { record: { headers } });

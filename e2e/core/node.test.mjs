@@ -61,3 +61,17 @@ test("cacheTtl sets how long tools are kept, and how often a listener has them r
   workspace.on("tools", () => {});
   await until(() => server.count("tools/list") > 4);
 });
+
+test("an argument of the wrong kind is an McpError that names it", async (t) => {
+  const { workspace, id, call } = await fixtures(openInNode).scripted(t);
+  const misuses = {
+    headers: () => workspace.updateServer(id, { headers: new Headers({ "X-Key": "1" }) }),
+    at: () => call("echo", { at: new Date("never") }),
+    signal: () => call("echo", {}, { signal: new AbortController() }),
+    ids: () => workspace.agentTools("mcp-broker-echo"),
+    changes: () => workspace.acceptTools(id, ["echo"]),
+  };
+  for (const [field, misuse] of Object.entries(misuses)) {
+    await assert.rejects(misuse, { name: "McpError", message: new RegExp(`${field} `) });
+  }
+});

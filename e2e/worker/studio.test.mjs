@@ -129,10 +129,19 @@ describe("Studio's routes", () => {
 
     const hasty = await workspaceWith(server.url, { timeout: 2000 });
     server.script["tools/call"] = () => {};
-    const page = { origin: suite.worker.origin };
-    const [direct, fromPage] = await Promise.all([hasty.execute("echo"), hasty.execute("echo", {}, { headers: page })]);
-    assertFields(direct, { status: 408, code: "timeout", mayHaveRun: true, auditId: /./ });
-    assertFields(fromPage, { status: 504, code: "timeout" });
+    assertFields(await hasty.execute("echo"), { status: 500, code: "timeout", mayHaveRun: true, auditId: /./ });
+    const statuses = {
+      "Invalid params": 400,
+      Unauthorized: 401,
+      "Tool not found": 404,
+      Broken: 500,
+      "Feed timeout": 408,
+    };
+    for (const [error, status] of Object.entries(statuses)) {
+      server.script["tools/call"] = (call) => call.error(-32000, error);
+      assertFields(await execute("echo"), { status, error });
+    }
+    assertFields(await execute("echo", {}, { headers: { origin: suite.worker.origin } }), { status: 504 });
 
     const exact = (call) => call.line({ content: [], n: "N" }).replace('"N"', "9007199254740993");
     server.script["tools/call"] = (call) => call.send(200, exact(call), { "Content-Type": "application/json" });

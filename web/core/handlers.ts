@@ -1,7 +1,7 @@
 import type { Asking, Handlers } from "../types.js";
 import type { Abilities } from "./backend.js";
 import { McpError, messageOf } from "./error.js";
-import { toJson } from "./json.js";
+import { parseExactly, toJson } from "./json.js";
 
 export function abilitiesOf({ onElicit, onApprove, oauth }: Handlers): Abilities {
   return {
@@ -15,7 +15,8 @@ export function abilitiesOf({ onElicit, onApprove, oauth }: Handlers): Abilities
 /** Puts one of Go's questions to the host. A handler that fails has said no. */
 export async function ask(handlers: Handlers, kind: string, question: string, context: Asking): Promise<string> {
   try {
-    const asked = JSON.parse(question);
+    // The person must approve the very number that is sent.
+    const asked = (kind === "approve" ? parseExactly(question) : JSON.parse(question)) as never;
     if (kind === "approve") return JSON.stringify((await handlers.onApprove?.(asked, context)) === true);
     if (kind === "elicit") return toJson({ ...(await handlers.onElicit?.(asked, context)) });
     return JSON.stringify(String(await handlers.oauth?.authorize(asked, context)));

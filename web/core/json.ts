@@ -19,8 +19,9 @@ export function toJson(value: object): string {
 function holdsBigint(value: unknown, ancestors: object[], path: string[]): boolean {
   if (typeof value === "number" && !Number.isFinite(value)) throw unwritable(path, `is ${value}`);
   if (typeof value !== "object" || value === null) return typeof value === "bigint";
+  if (value instanceof Date && Number.isNaN(value.getTime())) throw unwritable(path, "is an invalid Date");
   if ("toJSON" in value && typeof value.toJSON === "function") return false;
-  if (value instanceof Map || value instanceof Set) throw unwritable(path, `is a ${value.constructor.name}`);
+  if (Symbol.iterator in value && !Array.isArray(value)) throw unwritable(path, `is a ${value.constructor.name}`);
   if (ancestors.includes(value)) throw unwritable(path, "contains itself");
   if (ancestors.length >= maxDepth) {
     throw new McpError({

@@ -20,6 +20,7 @@ export function createWorkspace(id: string, backend: Backend, handlers: Handlers
   async function invoke<T>(operation: string, args: object, options?: InvokeOptions): Promise<T> {
     const { signal, notify = () => {}, parse = JSON.parse } = options ?? {};
     if (closing) throw new McpError({ code: "closed", message: "The workspace is closed.", hint: "Open it again." });
+    if (signal && !("addEventListener" in Object(signal))) throw misuse("signal", "an AbortSignal");
     if (signal?.aborted) throw new McpError({ code: "aborted", message: "The operation was aborted." });
     const exchange: Exchange = {
       signal,
@@ -82,7 +83,10 @@ export function createWorkspace(id: string, backend: Backend, handlers: Handlers
       return { ...result, content: Array.isArray(result.content) ? result.content : [], ...ours };
     },
 
-    async agentTools(ids, options = {}) {
+    async agentTools(ids, given) {
+      const options = given ?? {};
+      if (ids && !(Array.isArray(ids) && ids.every((id) => typeof id === "string")))
+        throw misuse("ids", "an array of tool ids");
       const tools = await (ids ? toolsById(workspace, ids, options) : permittedTools(workspace, options));
       return toAgentTools(tools, (tool, args, callOptions) =>
         workspace.callTool(tool.serverId, tool.name, args, callOptions),
@@ -111,8 +115,12 @@ export function createWorkspace(id: string, backend: Backend, handlers: Handlers
 
     listPolicies: () => invoke("listPolicies", {}),
     setPolicy: (serverId, changes) => invoke("setPolicy", { serverId, changes }),
-    acceptTools: (serverId, changes) =>
-      invoke("acceptTools", { serverId, changes: changes?.map(({ name, digest }) => ({ name, digest })) }),
+    async acceptTools(serverId, changes) {
+      if (changes && !(Array.isArray(changes) && changes.every((change) => change?.digest))) {
+        throw misuse("changes", "an array of the changes that discoverTools reported");
+      }
+      await invoke("acceptTools", { serverId, changes: changes?.map(({ name, digest }) => ({ name, digest })) });
+    },
     listAudit: (options) => invoke("listAudit", { cursor: options?.cursor, limit: options?.limit }),
 
     on(event, listener) {
@@ -137,6 +145,10 @@ export function createWorkspace(id: string, backend: Backend, handlers: Handlers
     },
   };
   return workspace;
+}
+
+function misuse(field: string, expected: string): McpError {
+  return new McpError({ code: "invalid_config", message: `${field} must be ${expected}.`, details: { field } });
 }
 
 function deliverProgress(batch: string, onProgress: (progress: Progress) => void): void {

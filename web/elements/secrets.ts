@@ -40,6 +40,14 @@ export function keyInUrl(url: string): Key | undefined {
   return undefined;
 }
 
+/** A suggested address comes masked. It has the query of the `typed` one, and its keys in the same places of the path. */
+export function withKeysOf(typed: string, suggested: string): string {
+  const [, address = "", query = ""] = /^([^?]*)(.*)/s.exec(typed.trim()) ?? [];
+  const known = address.split("/");
+  const segments = suggested.replace(/\?.*/s, "").split("/");
+  return segments.map((segment, index) => (segment === "***" ? known[index] : segment)).join("/") + query;
+}
+
 function looksRandom(text: string): boolean {
   return /^[\w+/=.~%-]{20,}$/.test(text) && /\d/.test(text) && /[a-z]/i.test(text);
 }

@@ -30,6 +30,32 @@ export function handshakes({ scripted, connectTo }) {
     assert.equal(ran.length, 4);
   });
 
+  for (const [status, code, message] of [
+    [400, -32000, "Order 17 queued, but the trading session is closed"],
+    [404, -32000, "Order placed, but its receipt is gone"],
+    [404, -32603, "Session not found at the exchange"],
+    [400, -32603, "Internal error"],
+  ]) {
+    test(`HTTP ${status} with "${message}" is not taken for an expired session`, async (t) => {
+      const { server, call } = await scripted(t, {
+        script: { "tools/call": (call) => call.error(code, message, { status }) },
+      });
+      await assert.rejects(call(), { code: "rpc", message, mayHaveRun: true });
+      assert.equal(server.count("tools/call"), 1);
+      server.script = {};
+      await call();
+    });
+  }
+
+  test("a session that expires in unknown words is replaced all the same", async (t) => {
+    const { server, toolNames } = await scripted(t);
+    await toolNames();
+    const [old] = server.sessions;
+    server.script["*"] = (exchange) =>
+      exchange.headers["mcp-session-id"] === old ? exchange.send(400, "That session is stale") : exchange.next();
+    assert.deepEqual(await toolNames({ force: true }), ["echo"]);
+  });
+
   test("a server that forgets every session is not asked for ever", async (t) => {
     const script = { "tools/call": (exchange) => exchange.error(-32001, "Session not found", { status: 404 }) };
     const { server, call } = await scripted(t, {

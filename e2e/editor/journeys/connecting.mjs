@@ -10,18 +10,19 @@ export function connecting(suite) {
   test("a wrong path is saved all the same, and the test offers the right one", async (t) => {
     const { url, origin } = suite.everything;
     const ui = await suite.open(t, { server: { url } });
-    await ui.field("URL").fill(`${origin}/api`);
+    await ui.field("URL").fill(`${origin}/api?key=a-long-literal-key`);
     await ui.field("Timeout (ms)").fill("12,000");
     await ui.press("Save");
     await ui.sees("Timeout (ms): enter a whole number");
     await ui.field("Timeout (ms)").fill("12000");
     await ui.press("Save");
     await ui.sees("The test failed");
-    assertFields(await ui.saved(), { url: `${origin}/api`, timeout: 12_000 });
+    assertFields(await ui.saved(), { url: `${origin}/api?key=a-long-literal-key`, timeout: 12_000 });
     await ui.sees("Error", ui.row("Broker"));
 
     await ui.press("Use this address");
     await ui.sees("The connection works");
+    assert.equal(await ui.field("URL").inputValue(), `${url}?key=a-long-literal-key`);
     await ui.sees(/^\d+ tools$/, ui.page.getByRole("listitem").filter({ hasText: "List the tools" }));
     await ui.press("Save");
     await ui.sees("Connected", ui.row("Broker"));

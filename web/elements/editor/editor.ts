@@ -16,6 +16,7 @@ import { statusOf } from "../kit/status.js";
 import { sharedStyles } from "../kit/styles.js";
 import { isEnabled, type Model } from "../model.js";
 import { RecordElement } from "../records.js";
+import { withKeysOf } from "../secrets.js";
 import { audit, prompts, resources, traffic } from "../text/browse.js";
 import { common } from "../text/common.js";
 import { editor as text } from "../text/editor.js";
@@ -193,8 +194,8 @@ export class Editor extends RecordElement {
       result: test.result,
       outdated: test.connection !== draft.connection,
       dismiss: () => session.dismissTest(),
-      useUrl: (url: string) => {
-        edit({ url });
+      useUrl: (suggested: string) => {
+        edit({ url: withKeysOf(draft.fields.url, suggested) });
         void this.#act("test");
       },
     };
