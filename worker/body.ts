@@ -1,6 +1,5 @@
-import { unframe } from "../web/remote/wire.js";
+import { maxMessageBytes, unframe } from "../web/remote/wire.js";
 import type { Json } from "../web/types.js";
-import { maxMessageBytes } from "./env.js";
 import { httpError } from "./http.js";
 import { MeteredReader, smallBytes } from "./in-flight.js";
 

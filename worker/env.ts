@@ -21,9 +21,6 @@ export interface Env {
   IDLE_SECONDS?: string | number;
 }
 
-/** The largest request body, and the largest message from a server. */
-export const maxMessageBytes: number = 4 << 20;
-
 export function listSetting(value: string = ""): string[] {
   return value
     .split(",")

@@ -2,8 +2,9 @@ import type { Exchange } from "../web/core/backend.js";
 import { type CoreBase, GoInstance } from "../web/core/instance.js";
 import type { Store } from "../web/core/store.js";
 import { validate } from "../web/core/validator.js";
+import { maxMessageBytes } from "../web/remote/wire.js";
 import type { Access } from "../web/types.js";
-import { type Env, listSetting, maxMessageBytes, misconfigured, numberSetting } from "./env.js";
+import { type Env, listSetting, misconfigured, numberSetting } from "./env.js";
 import program from "./worker.wasm";
 
 /** What main_js.go offers: bridge.ExportShared and a little more. Errors are JSON text. */

@@ -33,7 +33,7 @@ func (l *link) masker() masker {
 		quoted := string(rawjson.Quote(secret))
 		for _, spelling := range []string{
 			secret, strings.ToLower(secret), weburl.EscapeQuery(secret), url.QueryEscape(secret), (&url.URL{Path: secret}).EscapedPath(),
-			quoted[1 : len(quoted)-1], strings.ReplaceAll(secret, "/", `\/`),
+			quoted[1 : len(quoted)-1], strings.ReplaceAll(secret, "/", `\/`), strings.ReplaceAll(secret, "+", `\u002B`),
 		} {
 			replacements[spelling] = with
 		}

@@ -125,8 +125,8 @@ func tidyHeaders(given map[string]string) (map[string]string, error) {
 		case len(name)+len(value) > maxTextLength:
 			return nil, mcp.LimitExceeded("bytes per header", maxTextLength)
 		case !httptext.IsToken(name):
-			// A whole header line may have been pasted as the name.
-			start, _, _ := strings.Cut(name, ":")
+			// A whole header line, or its value, may have been pasted as the name.
+			start := name[:strings.IndexAny(name+" ", ": =")]
 			return nil, invalidConfig("headers", "The header name that starts with %q may hold only ASCII letters, digits and punctuation such as - and _.", mcp.Excerpt(start))
 		case seen[strings.ToLower(name)]:
 			return nil, invalidConfig("headers", "The header %s is given twice.", name)

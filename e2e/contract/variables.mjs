@@ -127,6 +127,16 @@ export function variableTests({ workspaceFor, scripted }) {
     assert.ok(traffic.length > 0 && !JSON.stringify([traffic, logs]).includes(key));
   });
 
+  test("a key that is pasted as a header's name stays out of the error", async (t) => {
+    const workspace = await workspaceFor(t);
+    for (const name of [`Bearer ${secret}`, `X-Key: ${secret}`, `key=${secret}`]) {
+      const { code, message } = await failure(
+        workspace.addServer({ name: "Pasted", enabled: false, headers: { [name]: "x" } }),
+      );
+      assert.deepEqual([code, message.includes(secret)], ["invalid_config", false]);
+    }
+  });
+
   test("stars sent back in an edit keep the secret, and are never saved in its place", async (t) => {
     const { workspace, server, id } = await scripted(t);
     const [url, shown] = [secret.repeat(2), "***"].map((key) => `${server.origin}/s/${key}/mcp?key=${key}`);

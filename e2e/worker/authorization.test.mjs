@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
 import { describe, test } from "node:test";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { openRemoteWorkspace } from "../../dist/remote.js";
@@ -125,13 +128,29 @@ describe("authorization", () => {
     }
   });
 
-  test("a body past the limit is refused, with or without a declared length", async () => {
+  test("a body past the limit is refused, with or without a declared length", async (t) => {
     const headers = bearer(await suite.worker.token("desk"));
     const body = "x".repeat((4 << 20) + 1);
-    for (const sent of [body, new Response(body).body]) {
-      const response = await post("/api/workspaces/desk/invoke", headers, sent);
-      assertFields({ ...(await response.json()), status: response.status }, { status: 413, code: "limit_exceeded" });
+    // The upload is left unfinished, since a write after the refusal would race with it.
+    for (const [declared, sent] of [
+      [{ "content-length": body.length }, "x"],
+      [{}, body],
+    ]) {
+      const upload = request(`${suite.worker.origin}/api/workspaces/desk/invoke`, {
+        method: "POST",
+        headers: { ...headers, ...declared },
+        agent: false,
+      });
+      upload.write(sent);
+      const [response] = await once(upload, "response");
+      assertFields({ ...(await json(response)), status: response.statusCode }, { status: 413, code: "limit_exceeded" });
+      upload.destroy();
     }
+    const workspace = closing(t, await suite.worker.open());
+    await assert.rejects(workspace.callTool("any", "echo", { text: "价".repeat(1.5e6) }), {
+      code: "limit_exceeded",
+      mayHaveRun: false,
+    });
     assert.equal((await post("/api/workspaces/desk/invoke", headers, "null\t")).status, 400);
   });
 

@@ -1,6 +1,6 @@
 import { McpError, messageOf } from "../core/error.js";
 import type { Token } from "../types.js";
-import { errorOf, type Refusal, socketProtocol, socketTokenPrefix } from "./wire.js";
+import { errorOf, maxMessageBytes, type Refusal, socketProtocol, socketTokenPrefix } from "./wire.js";
 
 /** Authorized requests to one workspace on the Worker. */
 export class Client {
@@ -14,6 +14,11 @@ export class Client {
 
   /** Rejects unless the Worker accepts the request. A failure on the way there or back has the code "network". */
   async post(route: string, body: string, signal?: AbortSignal): Promise<Response> {
+    // The Worker's own refusal can cut the upload off, which would look like a dropped connection.
+    if (body.length > maxMessageBytes / 3 && new Blob([body]).size > maxMessageBytes) {
+      const message = `The request exceeds the Worker's limit of ${maxMessageBytes} bytes.`;
+      throw new McpError({ code: "limit_exceeded", message, hint: "Send less. Nothing was sent." });
+    }
     const headers = { authorization: `Bearer ${await this.#bearer()}` };
     let response: Response;
     try {

@@ -3,6 +3,8 @@ import type { Abilities } from "../core/backend.js";
 import { type ErrorFields, McpError } from "../core/error.js";
 
 export const heartbeatMs: number = 5_000;
+/** The largest request body, and the largest message from a server. */
+export const maxMessageBytes: number = 4 << 20;
 
 /** The WebSocket's subprotocol. A page cannot set headers there, so the token travels as a second one. */
 export const socketProtocol: string = "mcpwasm.v1";
