@@ -52,7 +52,8 @@ func (e endpoint) diagnose(ctx context.Context, err *mcp.Error) *mcp.Error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, reachabilityPatience)
 	defer cancel()
-	response, probeErr := e.Fetcher.Fetch(ctx, &Request{Method: "HEAD", URL: e.URL, NoCORS: true})
+	// Without the query and its keys, since the browser follows this request's redirects.
+	response, probeErr := e.Fetcher.Fetch(ctx, &Request{Method: "HEAD", URL: target.Display(), NoCORS: true})
 	if probeErr == nil {
 		response.close()
 	}

@@ -3,7 +3,6 @@ package fetchtransport
 import (
 	"cmp"
 	"context"
-	"strings"
 	"sync"
 	"time"
 
@@ -90,7 +89,7 @@ func (t *streamable) post(ctx context.Context, message *mcp.Outgoing) (*Response
 	handshake := message.Method == "initialize" || message.Method == "server/discover"
 	if err != nil {
 		if t.crossOrigin() && !handshake && !inSession && !t.served && !mcp.Stateless(message.Revision) &&
-			err.Status == 400 && (err.RPCCode == 0 || blamesSession(err) || strings.Contains(reasonOf(err), "session")) {
+			err.Status == 400 && (err.RPCCode == 0 || mentionsSession(err)) {
 			return nil, hiddenSession(err)
 		}
 		if len(message.Params) > 0 && t.refusedInPreflight(err) {

@@ -113,6 +113,7 @@ func (c *call) attempt(ctx context.Context, wanted freshness) (result *mcp.ToolR
 		result, err = live.CallTool(ctx, c.tool, c.arguments, interaction)
 		return err
 	})
+	c.recordCall(ctx, err)
 	return result, err
 }
 

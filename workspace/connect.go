@@ -44,13 +44,21 @@ func (l *link) dial(ctx context.Context, known fetchtransport.Route, client mcp.
 		return connection, err
 	}
 	connection, relayErr := l.dialAt(ctx, l.url.String(), known, client)
-	if mcp.HasCode(relayErr, mcp.CodeNetwork) || mcp.HasCode(relayErr, mcp.CodeURLBlocked) {
+	if relayErr == nil {
+		return connection, nil
+	}
+	refused := mcp.AsError(relayErr).Details["relay"] == true
+	down := mcp.HasCode(relayErr, mcp.CodeNetwork) || mcp.HasCode(relayErr, mcp.CodeURLBlocked)
+	if refused || down {
 		l.relayed.Store(false)
+	}
+	// For a server that is up but lacks CORS, the relay's refusal is what there is to mend.
+	if down || (refused && !mcp.HasCode(err, mcp.CodeCORS)) {
 		failure := mcp.AsError(err)
 		failure.Message += " The relay failed too: " + relayErr.Error()
 		return nil, failure
 	}
-	return connection, relayErr
+	return nil, relayErr
 }
 
 func (l *link) dialAt(ctx context.Context, url string, known fetchtransport.Route, client mcp.Options) (*fetchtransport.Connection, error) {

@@ -48,8 +48,19 @@ func pathStart(address string) int {
 	return 1
 }
 
+// looksLikeKey spares names such as "market-data-server-v2", whose digits stand in short words.
 func looksLikeKey(segment string) bool {
-	return len(segment) >= shortestPathKey && !strings.Contains(segment, "{{") && strings.ContainsAny(segment, "0123456789")
+	words := strings.FieldsFunc(segment, func(char rune) bool { return strings.ContainsRune("-_.", char) })
+	random := func(word string) bool { return len(word) > len("2026") && strings.ContainsAny(word, "0123456789") }
+	return len(segment) >= shortestPathKey && !strings.Contains(segment, "{{") && slices.ContainsFunc(words, random)
+}
+
+// fillHidden puts back what the stars in a record stand for, or refuses them.
+func (in invocation) fillHidden(old *record, next *settings) error {
+	if old != nil && !in.moved(old, next) {
+		next.restoreHidden(&old.settings)
+	}
+	return next.refuseHidden()
 }
 
 // restoreHidden lets an edit send back what it was shown: stars keep the value that they stood for.

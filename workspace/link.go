@@ -22,6 +22,7 @@ type link struct {
 	unsaved    bool
 	authorizer *oauth.Authorizer
 	relayed    atomic.Bool
+	callFailed atomic.Bool
 	policyKey  string
 	// A server may offer other tools to a client that can elicit, so each kind of caller has a session.
 	plain, eliciting *session

@@ -69,11 +69,8 @@ func updateServer(in invocation) ([]byte, error) {
 		merged, _ := membersOf(rawjson.Marshal(kept))
 		maps.Copy(merged, changes)
 		next, err := parseSettings(rawjson.FromMap(merged))
-		if err == nil && !in.moved(old, &next) {
-			next.restoreHidden(&old.settings)
-		}
 		if err == nil {
-			err = next.refuseHidden()
+			err = in.fillHidden(old, &next)
 		}
 		if err == nil && next.URL != old.URL {
 			err = in.urlPolicy.checkTemplate(next.URL)
@@ -160,6 +157,9 @@ func setServers(in invocation) ([]byte, error) {
 				next.ID, unclaimed[next.Name] = namesakes[0].ID, namesakes[1:]
 			}
 			next.ID = cmp.Or(next.ID, "mcp-"+randomID())
+			if err := in.fillHidden(t.servers[next.ID], &next); err != nil {
+				return mcp.AsError(err).With("index", index)
+			}
 			in.save(t, next, withSecret[index])
 		}
 		dropped := slices.Concat(slices.Collect(maps.Values(unclaimed))...)

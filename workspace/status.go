@@ -106,6 +106,21 @@ func (l *link) recordFailure(ctx context.Context, step string, err error) {
 	l.logFailure(l.user, &l.record.settings, step, failure)
 }
 
+// recordCall lets a call show that a server has gone or refuses the key, and that it is back.
+func (s *session) recordCall(ctx context.Context, err error) {
+	switch {
+	case mcp.HasCode(err, mcp.CodeNetwork) || mcp.HasCode(err, mcp.CodeUnauthorized):
+		s.callFailed.Store(true)
+		s.recordFailure(ctx, stepConnect, err)
+	case err == nil && s.callFailed.Swap(false):
+		toolCount := -1
+		if list, _, _ := s.tools.Peek(s); list != nil && list.ToolList != nil {
+			toolCount = len(list.Tools)
+		}
+		s.recordConnected(ctx, toolCount)
+	}
+}
+
 func (l *link) updateStatus(ctx context.Context, update func(*status)) {
 	if l.unsaved || l.life.Err() != nil {
 		return

@@ -37,12 +37,14 @@ func watchResource(in invocation) ([]byte, error) {
 	w := &watcher{invocation: in, uri: uri}
 	for {
 		s, err := in.session(in.text("serverId"))
-		if err != nil {
+		if err != nil && !w.started.Load() {
 			return nil, err
 		}
-		pause, err := w.follow(s)
-		if err != nil && !w.started.Load() {
-			return nil, s.explain(err)
+		pause := resubscribePause // The server may be enabled or restored again.
+		if err == nil {
+			if pause, err = w.follow(s); err != nil && !w.started.Load() {
+				return nil, s.explain(err)
+			}
 		}
 		if err := deadline.Sleep(in.ctx, pause); err != nil {
 			return nil, err
@@ -73,6 +75,9 @@ func (w *watcher) follow(s *session) (pause time.Duration, err error) {
 		err = s.use(ctx, subscribe)
 	} else {
 		err = s.signingIn(ctx, w.caller, func() error { return s.use(ctx, subscribe) })
+	}
+	if s.life.Err() != nil {
+		pause = resubscribePause // An edit ended it.
 	}
 	return pause, err
 }

@@ -61,10 +61,24 @@ test("results are ready for a model's context", async (t) => {
       [text("Resource a://b:"), media("image", "image/png")],
     ],
     [{ content: [{ type: "resource_link", uri: "a://b", name: "c" }] }, [text("Resource a://b\nc")]],
+    [
+      { content: [text("[2026-12-25] Filled")], structuredContent: { id: 1 } },
+      [text("[2026-12-25] Filled"), text('{"id":1}')],
+    ],
     [{ content: [{ type: "chart" }] }, [text('{"type":"chart"}')]],
   ]) {
     assert.deepEqual((await execute(result)).content, expected);
   }
+});
+
+test("a model reads every digit of an order's id", async (t) => {
+  const structured = '{"id":1234567890123456789}';
+  const answer = (call) => call.line({ content: [], structuredContent: "ID" }).replace('"ID"', structured);
+  const { workspace } = await scripted(t, {
+    script: { "tools/call": (call) => call.send(200, answer(call), { "Content-Type": "application/json" }) },
+  });
+  const [{ execute }] = await workspace.agentTools();
+  assert.equal((await execute()).content[0].text, structured);
 });
 
 test("a failure that may have run says so in its message", async (t) => {

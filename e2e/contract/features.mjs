@@ -166,4 +166,16 @@ export function featureTests({ connectTo, scripted, listens }) {
     await call("toggle-subscriber-updates");
     assert.equal(await until(() => updates[0]), uri);
   });
+
+  test("a watch outlasts its server's being disabled", async (t) => {
+    const { workspace, id } = await connectTo(t, closing(t, await startEverything()).url);
+    const [{ uri }] = await workspace.listResources(id);
+    const updates = [];
+    await workspace.watchResource(id, uri, (update) => updates.push(update.uri));
+    await workspace.updateServer(id, { enabled: false });
+    // Long enough for the watch to find the server disabled.
+    await sleep(1000);
+    await workspace.updateServer(id, { enabled: true });
+    assert.equal(await until(() => updates[0]), uri);
+  });
 }

@@ -152,6 +152,17 @@ export function variableTests({ workspaceFor, scripted }) {
       refused,
     );
     await assert.rejects(workspace.addServer({ name: "Copy", url: shown }), refused);
+    await assert.rejects(workspace.setServers([{ name: "Copy", url: shown }]), refused);
+    const [mirrored] = await workspace.setServers([
+      { id, name: "Broker", url: shown, headers: { Authorization: "***" } },
+    ]);
+    assertFields(mirrored, { url, headers: { Authorization: secret } });
+  });
+
+  test("a long name in the path is not taken for a key", async (t) => {
+    const { workspace, server } = await scripted(t, { path: "/tradinggoose-server-v2/mcp" });
+    const { details } = await workspace.testConnection({ name: "Near", url: server.url.replace(/\/mcp$/, "") });
+    assert.equal(details.suggestedUrl, server.url);
   });
 
   test("a variable in the OAuth settings is explained, and nothing is sent", async (t) => {
@@ -160,6 +171,17 @@ export function variableTests({ workspaceFor, scripted }) {
     });
     assertFields(await workspace.testConnection(id), { code: "invalid_config", error: /only in the URL and headers/ });
     assert.equal(server.requests.length, 0);
+  });
+
+  test("a call shows in the status that a key was revoked, and that it works again", async (t) => {
+    const { workspace, server, call } = await scripted(t);
+    await call();
+    server.script["tools/call"] = (exchange) => exchange.send(401, "Revoked");
+    await failure(call());
+    assertFields((await workspace.listServers())[0], { connectionStatus: "error", lastError: /Revoked/ });
+    server.script = {};
+    await call();
+    assertFields((await workspace.listServers())[0], { connectionStatus: "connected", toolCount: 1 });
   });
 
   test("moving a record to another origin drops the secrets that are not given again", async (t) => {

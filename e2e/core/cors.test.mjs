@@ -27,6 +27,13 @@ test("a server without CORS is told the headers to add, and they are enough", as
   assertFields(await workspace.testConnection(id), { success: true, warnings: [] });
 });
 
+test("the probe that tells CORS from an outage carries no key", async (t) => {
+  const server = closing(t, await startScripted({ cors: false }));
+  const { workspace, id } = await connectTo(t, `${server.url}?key=secret`);
+  await workspace.testConnection(id);
+  assert.deepEqual([...new Set(server.received("HEAD").map(({ query }) => query.size))], [0]);
+});
+
 test("an outage is not blamed on CORS", async (t) => {
   const { workspace, id } = await connectTo(t, `${await deadOrigin()}/mcp`);
   assertFields(await workspace.testConnection(id), { code: "network" });

@@ -51,6 +51,12 @@ async function retype(examples) {
   return results;
 }
 
+const show = (page, schema) =>
+  page.evaluate(async (schema) => {
+    await import("/dist/elements.js");
+    document.body.append(Object.assign(document.createElement("mcp-schema-form"), { schema }));
+  }, schema);
+
 describe("the form made from a schema", () => {
   const session = chromiumSession();
 
@@ -61,13 +67,24 @@ describe("the form made from a schema", () => {
     assert.ok(results.reduce((sum, { controls }) => sum + controls, 0) > 500);
   });
 
+  test("sends an emptied list, keeps to a maximum, and offers no integer that may be rounded", async () => {
+    const page = await session.newPage();
+    const properties = {
+      flags: { type: "array", items: { enum: ["margin", "short"] }, default: ["margin"] },
+      account: { type: "integer", default: 2 ** 60, enum: [2 ** 60] },
+      lots: { type: "integer", maximum: 10 },
+    };
+    await show(page, { type: "object", properties });
+    const read = () => page.locator("mcp-schema-form").evaluate((form) => form.read() ?? form.problem);
+    await page.getByLabel("margin").uncheck();
+    assert.deepEqual(await read(), { flags: [] });
+    await page.getByLabel("lots").fill("11");
+    assert.equal(await read(), "lots: Enter 10 or less.");
+  });
+
   test("takes numbers as people type them, and never rounds one", async () => {
     const page = await session.newPage();
-    const schema = { type: "object", properties: { price: { type: "number" } } };
-    await page.evaluate(async (schema) => {
-      await import("/dist/elements.js");
-      document.body.append(Object.assign(document.createElement("mcp-schema-form"), { schema }));
-    }, schema);
+    await show(page, { type: "object", properties: { price: { type: "number" } } });
     const read = async (typed) => {
       await page.getByLabel("price").fill(typed);
       return page.locator("mcp-schema-form").evaluate((form) => form.read()?.price ?? form.problem);

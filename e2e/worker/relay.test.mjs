@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { describe, test } from "node:test";
 import { assertFields, closing, failure, textOf } from "../support/fixtures.mjs";
-import { listen } from "../support/http.mjs";
+import { deadOrigin, listen } from "../support/http.mjs";
 import { chromiumSession, openerIn } from "../support/in-page.mjs";
 import { openInNode } from "../support/local.mjs";
 import { startScripted } from "../support/scripted.mjs";
@@ -240,4 +240,14 @@ describe("the relay", () => {
     assert.match(textOf(reply.data.output), /order-3/);
     assert.deepEqual([fetches, keyed.copies, server.count("tools/call")], [3, 2, 3]);
   });
+});
+
+test("an outage does not pin a server to a relay that refuses the caller", async (t) => {
+  const refusing = closing(t, await listen((_request, response) => response.writeHead(401).end()));
+  const workspace = closing(t, await openInNode({ relay: { url: refusing.origin, token: "expired" } }));
+  const origin = await deadOrigin();
+  const { id } = await workspace.addServer({ name: "Broker", url: `${origin}/mcp`, retries: 0 });
+  assertFields(await failure(workspace.callTool(id, "echo")), { code: "network", message: /The relay failed too/ });
+  closing(t, await startScripted({ port: Number(new URL(origin).port) }));
+  assert.equal(textOf(await workspace.callTool(id, "echo")), "{}");
 });

@@ -1,4 +1,5 @@
 import { stringify } from "lossless-json";
+import { isJsonOf } from "../core/json.js";
 import type { AgentResult, Content, ResourceContents, ToolResult } from "../types.js";
 
 type Part = AgentResult["content"][number];
@@ -9,7 +10,10 @@ const MODEL_IMAGES = new Set(["image/png", "image/jpeg", "image/gif", "image/web
 export function toAgentResult({ content, structuredContent, isError, auditId }: ToolResult): AgentResult {
   // Providers refuse empty text, and empty results.
   const parts = content.flatMap(partsOf).filter((part) => part.type !== "text" || part.text.trim() !== "");
-  if (structuredContent !== undefined && !parts.some((part) => part.type === "text" && holdsJson(part.text))) {
+  if (
+    structuredContent !== undefined &&
+    !parts.some((part) => part.type === "text" && isJsonOf(part.text, structuredContent))
+  ) {
     parts.push(json(structuredContent));
   }
   if (parts.length === 0)
@@ -39,11 +43,6 @@ function partsOfResource(resource: ResourceContents | undefined): Part[] | undef
   if (typeof resource?.text === "string") return [text(`${heading}\n${resource.text}`)];
   if (typeof resource?.blob === "string") return [text(heading), media(resource.blob, resource.mimeType)];
   return undefined;
-}
-
-/** Servers are meant to repeat structured content as JSON text, but some give only a summary. */
-function holdsJson(candidate: string): boolean {
-  return /^\s*(\{|\[\s*[-\d"[\]{])/.test(candidate);
 }
 
 function text(value: string): Part {

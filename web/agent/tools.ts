@@ -8,7 +8,9 @@ type Call = (tool: Tool, args: object | undefined, options: CallOptions | undefi
 export function toAgentTools(tools: readonly Tool[], call: Call): AgentTool[] {
   return describeTools(tools).map((described) => ({
     ...described,
-    execute: (args, options) => call(described.tool, args, options).then(toAgentResult, rethrowForModel),
+    // The result becomes text, in which an order's id must keep every digit.
+    execute: (args, options) =>
+      call(described.tool, args, { ...options, exactNumbers: true }).then(toAgentResult, rethrowForModel),
   }));
 }
 

@@ -58,3 +58,12 @@ export function parseExactly(text: string): unknown {
     onDuplicateKey: ({ newValue }) => newValue,
   });
 }
+
+/** Whether `text` is just `value` written as JSON, as servers repeat structured content for older clients. */
+export function isJsonOf(text: unknown, value: unknown): boolean {
+  try {
+    return typeof text === "string" && stringify(parseExactly(text)) === stringify(value);
+  } catch {
+    return false;
+  }
+}

@@ -7,6 +7,8 @@ export interface Catalog {
   changed: ReadonlyMap<string, ToolChange>;
   warnings: readonly Warning[];
   failure?: Failure | undefined;
+  /** After a failure, the tools from before it: one of them may still be running. */
+  lastTools?: readonly Tool[] | undefined;
 }
 
 const models: WeakMap<Workspace, Model> = new WeakMap();
@@ -117,7 +119,8 @@ export class Model {
     for (const id of ids) {
       if (turn < (this.#answered.get(id) ?? 0)) continue;
       this.#answered.set(id, turn);
-      this.#catalogs.set(id, catalogOf(id));
+      const [before, next] = [this.#catalogs.get(id), catalogOf(id)];
+      this.#catalogs.set(id, next.failure ? { ...next, lastTools: before?.lastTools ?? before?.tools } : next);
     }
     this.#changed();
   }

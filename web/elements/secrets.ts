@@ -77,6 +77,7 @@ export function exportServers(servers: readonly Server[]): string {
       name,
       portable(harmlessHeader.test(name) ? value : hide(name, value)),
     ]);
+    const { timeout = 30_000, retries, protocolVersion } = server;
     const { clientId, scope, grant } = server.oauth ?? {};
     entries.set(unused(server.name, " ", entries), {
       type: server.transport === "sse" ? "sse" : "http",
@@ -84,6 +85,12 @@ export function exportServers(servers: readonly Server[]): string {
       description: server.description || undefined,
       headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
       oauth: clientId || scope ? { clientId, scope, grant } : undefined,
+      // Importers take a timeout below 1000 for seconds.
+      ...(timeout < 1000
+        ? { tool_timeout_sec: timeout / 1000 }
+        : { timeout: timeout === 30_000 ? undefined : timeout }),
+      retries: retries === 3 ? undefined : retries,
+      protocolVersion,
       enabled: server.enabled === false ? false : undefined,
     });
   }

@@ -50,7 +50,9 @@ export function listing(suite) {
     await sees("Connected", ui.row("Pasted"));
 
     await press("Import servers");
-    const buffer = Buffer.from(`\uFEFF[mcp_servers.Filed]\r\nurl = "${url}"\r\n`);
+    const buffer = Buffer.from(
+      `\uFEFF[mcp_servers.Filed]\r\nurl = "${url}"\r\ntool_timeout_sec = 90\r\nretries = 0\r\n`,
+    );
     await ui.page.locator("[type=file]").setInputFiles({ name: "config.toml", mimeType: "text/plain", buffer });
     await press("Import", dialog);
     await sees("Connected", ui.row("Filed"));
@@ -58,7 +60,7 @@ export function listing(suite) {
     await press("Export servers");
     const { mcpServers } = JSON.parse(await dialog.locator("pre").textContent());
     assert.deepEqual(mcpServers, {
-      Filed: { type: "http", url },
+      Filed: { type: "http", url, timeout: 90_000, retries: 0 },
       Pasted: {
         type: "http",
         url: `${url}?key=\${PASTED_KEY}`,

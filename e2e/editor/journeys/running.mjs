@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { closing } from "../../support/fixtures.mjs";
-import { startScripted, tool } from "../../support/scripted.mjs";
+import { startScripted, textResult, tool } from "../../support/scripted.mjs";
 import { until } from "../../support/wait.mjs";
 
 const order = tool("order", {
@@ -108,6 +108,28 @@ export function running(suite) {
     await press("Run");
     await sees("The arguments do not fit the schema");
     assert.equal(server.count("tools/call"), 1);
+  });
+
+  test("the start of a refused number is not remembered", async (t) => {
+    const server = closing(t, await startScripted({ tools: [order, tool("echo")] }));
+    const ui = await openTool(t, server.url, "order");
+    await ui.page.getByLabel("account").pressSequentially("1,500");
+    await ui.pick("echo");
+    await ui.pick("order");
+    assert.equal(await ui.page.getByLabel("account").inputValue(), "");
+  });
+
+  test("a running call stays in view when a refresh fails", async (t) => {
+    const server = closing(t, await startScripted({ script: { "tools/call"() {} } }));
+    const ui = await openTool(t, server.url, "echo");
+    await ui.press("Run");
+    const call = await until(() => server.received("tools/call")[0]);
+    server.script["tools/list"] = (list) => list.send(503, "Too busy");
+    await ui.press("Refresh tools");
+    await ui.sees("Too busy");
+    await ui.button("Cancel").waitFor();
+    call.result(textResult("Filled"));
+    await ui.sees("Filled", ui.result);
   });
 
   test("ask and deny send nothing without a yes", async (t) => {

@@ -177,9 +177,14 @@ export class Editor extends RecordElement {
     const tag = offerings.get(tab);
     if (!tag) return nothing;
     if (!isEnabled(session.draft.server)) return empty(PowerOff, this.t(common.disabled), this.t(text.enableFirst));
-    const failure = model.catalog(session.id)?.failure;
-    if (failure) return html`<div class="page">${this.#lastError(failure, session)}</div>`;
-    return staticHtml`<${tag} class="pane" .workspace=${workspace} .serverId=${session.id} ?readonly=${this.readonly}></${tag}>`;
+    const { failure, lastTools } = model.catalog(session.id) ?? {};
+    const shown = !failure || (tab === "tools" && lastTools?.length);
+    return [
+      failure ? html`<div class="page">${this.#lastError(failure, session)}</div>` : nothing,
+      shown
+        ? staticHtml`<${tag} class="pane" .workspace=${workspace} .serverId=${session.id} ?readonly=${this.readonly}></${tag}>`
+        : nothing,
+    ];
   }
 
   #connection(model: Model, session: Session): View {

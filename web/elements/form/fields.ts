@@ -114,7 +114,9 @@ function group(form: FormContext, shape: Shape, slot: Slot): View {
   const { locale, reader } = form;
   const { name, depth } = slot;
   const items = listOf(slot.value);
-  const setItems = (next: unknown[]): void => slot.set(next.length > 0 || slot.required ? next : undefined);
+  // Leaving an emptied list out would bring its default back.
+  const kept = slot.required || listOf(shape.schema.default).length > 0;
+  const setItems = (next: unknown[]): void => slot.set(next.length > 0 || kept ? next : undefined);
   const adder = (add: () => void): View =>
     html`<div><button type="button" class="small" @click=${add}>${icon(Plus)}${locale.text(text.addTo, { name })}</button></div>`;
 
@@ -170,13 +172,20 @@ function control(locale: Locale, shape: Shape, slot: Slot): View {
     }
     case "string":
       return html`<textarea id=${id} rows="1" aria-describedby="${id}-help" ?required=${required} spellcheck="false"
-        .defaultValue=${textOf(value)} @input=${(event: Event) => slot.set(typed(event) || undefined)}></textarea>`;
+        placeholder=${textOf(shape.schema.default)} .defaultValue=${textOf(value)} @input=${(event: Event) => slot.set(typed(event) || undefined)}></textarea>`;
     case "number":
     case "integer": {
       const read = (written: string): unknown => {
         const number = parseNumber(written);
-        if (number !== undefined && (shape.kind === "number" || Number.isInteger(Number(number)))) return number;
-        throw new Error(locale.text(shape.kind === "number" ? text.notNumber : text.notInteger));
+        if (number === undefined || (shape.kind === "integer" && !Number.isInteger(Number(number)))) {
+          throw new Error(locale.text(shape.kind === "number" ? text.notNumber : text.notInteger));
+        }
+        const { minimum, maximum } = shape.schema;
+        if (typeof minimum === "number" && number < minimum)
+          throw new Error(locale.text(text.atLeast, { limit: String(minimum) }));
+        if (typeof maximum === "number" && number > maximum)
+          throw new Error(locale.text(text.atMost, { limit: String(maximum) }));
+        return number;
       };
       return html`<input id=${id} autocomplete="off" aria-describedby="${id}-help" ?required=${required}
         .defaultValue=${pretty(value)} @input=${reading(slot, read)} />`;

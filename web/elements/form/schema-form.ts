@@ -9,7 +9,7 @@ import { tools as text } from "../text/tools.js";
 import { hasUnlisted, jsonControl, objectFields, type Slot } from "./fields.js";
 import { isObject, parseExactly, SchemaReader } from "./schema.js";
 
-/** Edits an object through a form made from its schema, or as JSON. Tells `edit` with each new value. */
+/** Edits an object through a form made from its schema, or as JSON. Tells `edit` with each new value, or none. */
 export class SchemaForm extends BaseElement {
   static override properties: PropertyDeclarations = {
     schema: { attribute: false },
@@ -79,7 +79,7 @@ export class SchemaForm extends BaseElement {
             ${shape.properties.length === 0 && this.heading ? html`<p class="muted">${this.t(text.noArguments)}</p>` : nothing}
           </div>`
         : html`<label class="unseen" for="field">JSON</label>${jsonControl(slot, (written) => this.#parse(written))}`;
-    return html`<form class="stack" @submit=${(event: Event) => event.preventDefault()}>
+    return html`<form class="stack" @input=${this.#report} @submit=${(event: Event) => event.preventDefault()}>
       ${
         this.heading &&
         html`<div class="row">
@@ -107,12 +107,19 @@ export class SchemaForm extends BaseElement {
     this.#value = value;
     this.problem = "";
     this.requestUpdate();
-    this.tell("edit", value);
+    this.#report();
+  }
+
+  /** While a control holds text that cannot be read, the value has only what was typed before: 1, of "1,500". */
+  #report(): void {
+    const controls = this.renderRoot.querySelectorAll<HTMLInputElement>("input, textarea");
+    this.tell("edit", [...controls].some(({ validity }) => validity.customError) ? null : this.#value);
   }
 
   #rebuild(): void {
     this.#generation++;
     this.requestUpdate();
+    void this.updateComplete.then(() => this.#report());
   }
 
   /** Text that could not be read would be lost by switching. */

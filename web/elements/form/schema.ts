@@ -72,7 +72,8 @@ export class SchemaReader {
   /** What a field starts with: its default and, where it must be there, its parts' defaults. */
   initial(source: unknown, needed: boolean, depth: number = 0): unknown {
     const shape = this.shape(source, depth);
-    if (shape.schema.default !== undefined && shape.schema.default !== null) return shape.schema.default;
+    const preset = shape.schema.default;
+    if (preset !== undefined && preset !== null && !mayBeRounded(preset)) return preset;
     if (!needed) return undefined;
     if (shape.kind === "array" || shape.kind === "choices") return [];
     if (shape.kind === "choice" && shape.choices.length === 1) return shape.choices[0]?.value;
@@ -124,7 +125,15 @@ function choicesOf(schema: Json): Choice[] | undefined {
   else if (union.length > 0 && union.every((part) => member(part, "const") !== undefined)) {
     choices = union.map((part) => choice(member(part, "const"), member(part, "title")));
   }
-  return choices.length > 0 && choices.length <= maxChoices ? choices : undefined;
+  const usable =
+    choices.length > 0 && choices.length <= maxChoices && !choices.some(({ value }) => mayBeRounded(value));
+  return usable ? choices : undefined;
+}
+
+/** A schema comes through JSON.parse, so a long integer in it is not one to offer: the user has to type it. */
+function mayBeRounded(value: unknown): boolean {
+  if (typeof value === "object" && value !== null) return Object.values(value).some(mayBeRounded);
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
 }
 
 /** Like JSON.parse, but a long integer becomes a bigint, and any other number that would be rounded throws. */

@@ -39,6 +39,8 @@ export const tools = {
   noArguments: ["This tool takes no arguments.", "Esta herramienta no tiene argumentos.", "此工具不需要参数。"],
   noContent: ["The result is empty.", "El resultado está vacío.", "结果为空。"],
   none: ["No tools", "No hay herramientas", "没有工具"],
+  atLeast: ["Enter {limit} or more.", "Escribe {limit} o más.", "请输入不小于 {limit} 的数。"],
+  atMost: ["Enter {limit} or less.", "Escribe {limit} o menos.", "请输入不大于 {limit} 的数。"],
   notInteger: [
     "Enter a whole number, such as 1500.",
     "Escribe un número entero, como 1500.",

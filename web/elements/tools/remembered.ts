@@ -20,11 +20,11 @@ export function recall(workspace: Workspace, tool: Tool): Json | undefined {
   }
 }
 
-export function remember(workspace: Workspace, tool: Tool, args: Json): void {
+export function remember(workspace: Workspace, tool: Tool, args: Json | null): void {
   try {
     // Removed first, so that a refused write cannot leave older arguments to pass for the last.
     sessionStorage.removeItem(keyOf(workspace, tool));
-    sessionStorage.setItem(keyOf(workspace, tool), pretty(withoutSecrets(args, tool.inputSchema)));
+    if (args) sessionStorage.setItem(keyOf(workspace, tool), pretty(withoutSecrets(args, tool.inputSchema)));
   } catch {
     // The storage is full or forbidden, and the form starts from its defaults next time.
   }

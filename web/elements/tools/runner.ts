@@ -3,11 +3,12 @@ import { type CSSResultGroup, css, html, nothing, type PropertyDeclarations } fr
 import { guard } from "lit/directives/guard.js";
 import { keyed } from "lit/directives/keyed.js";
 import { Play, Square } from "lucide";
+import { isJsonOf } from "../../core/json.js";
 import type { Json, Tool, ToolResult } from "../../types.js";
 import { contentBlock, several } from "../browse/content.js";
-import { member, parseExactly } from "../form/schema.js";
+import { member } from "../form/schema.js";
 import type { SchemaForm } from "../form/schema-form.js";
-import { copyButton, jsonBlock, maxShown, pretty } from "../kit/code.js";
+import { copyButton, jsonBlock } from "../kit/code.js";
 import { define, ServerElement } from "../kit/element.js";
 import { failureNotice, warningNotices } from "../kit/explain.js";
 import { badge, icon, segments, type View } from "../kit/parts.js";
@@ -48,7 +49,7 @@ class Runner extends ServerElement {
     return html`<div class="stack">
       <mcp-schema-form .schema=${tool.inputSchema} .initial=${guard([], () => recall(workspace, tool))}
         .heading=${this.t(text.arguments)} @keydown=${this.#onKey}
-        @edit=${(event: CustomEvent<Json>) => remember(workspace, tool, event.detail)}></mcp-schema-form>
+        @edit=${(event: CustomEvent<Json | null>) => remember(workspace, tool, event.detail)}></mcp-schema-form>
       <div class="row wrap">
         <button class="primary" aria-disabled=${run?.running ?? false} @click=${this.#start}>${icon(Play)}${this.t(text.run)}</button>
         ${run?.running ? html`<button @click=${() => run.cancel()}>${icon(Square)}${this.t(common.cancel)}</button>` : nothing}
@@ -96,7 +97,7 @@ class Runner extends ServerElement {
     const structured = structuredContent !== undefined;
     if (content.length === 0 && !structured) return html`<p class="muted">${this.t(text.noContent)}</p>`;
     // Servers repeat structured content as text, for older clients.
-    const repeats = (block: unknown): boolean => structured && sameJson(member(block, "text"), structuredContent);
+    const repeats = (block: unknown): boolean => structured && isJsonOf(member(block, "text"), structuredContent);
     return [
       structured
         ? html`<div class="stack tight"><h4>${this.t(text.structured)}</h4>${jsonBlock(this.locale, structuredContent)}</div>`
@@ -127,11 +128,3 @@ class Runner extends ServerElement {
   }
 }
 define("mcp-runner", Runner);
-
-function sameJson(text: unknown, value: unknown): boolean {
-  try {
-    return typeof text === "string" && text.length <= maxShown && pretty(parseExactly(text)) === pretty(value);
-  } catch {
-    return false;
-  }
-}

@@ -48,7 +48,7 @@ class ToolsPane extends Browser {
         icon: Wrench,
         text: { title: text.tools, search: text.search, choose: text.chooseTool, none: text.none },
         // Changed tools come first, so that none is missed in a long list.
-        items: catalog.tools.toSorted(
+        items: (catalog.lastTools ?? catalog.tools).toSorted(
           (a, b) => Number(catalog.changed.has(b.name)) - Number(catalog.changed.has(a.name)),
         ),
         row: (tool) => ({
