@@ -36,7 +36,7 @@ func (t *httpSSE) Open(ctx context.Context, inbox mcp.Inbox) error {
 	t.brief = brief
 	context.AfterFunc(life, release)
 
-	silent := mcp.Errorf(mcp.CodeProtocol, "%s named no endpoint for HTTP+SSE.", display(t.url)).With("cause", causeNotMCP)
+	silent := mcp.Errorf(mcp.CodeProtocol, "%s named no endpoint for HTTP+SSE.", weburl.Display(t.url)).With("cause", causeNotMCP)
 	waiting, timer := deadline.Start(ctx, endpointPatience, func() error { return silent })
 	defer timer.Stop()
 	resume := func() {}

@@ -30,7 +30,7 @@ func FollowRedirects(next Fetcher) Fetcher {
 				return nil, err
 			}
 		}
-		return nil, mcp.Errorf(mcp.CodeHTTP, "%s redirects more than %d times.", display(original.URL), maxRedirects).
+		return nil, mcp.Errorf(mcp.CodeHTTP, "%s redirects more than %d times.", weburl.Display(original.URL), maxRedirects).
 			WithHint("Check the server's redirect rules for a loop.").With("cause", causeRedirect)
 	})
 }

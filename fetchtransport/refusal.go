@@ -30,13 +30,8 @@ const (
 	errorBodyPatience = time.Second
 )
 
-func display(url string) string {
-	parsed, _ := weburl.Parse(url)
-	return parsed.Display()
-}
-
 func unreachable(url, reason string) *mcp.Error {
-	return mcp.Errorf(mcp.CodeNetwork, "Could not reach %s: %s", display(url), reason).
+	return mcp.Errorf(mcp.CodeNetwork, "Could not reach %s: %s", weburl.Display(url), reason).
 		WithHint("Check the address, and that the server is running and reachable from here.").With("cause", causeUnreachable)
 }
 
@@ -49,7 +44,7 @@ func refusal(url string, response *Response) *mcp.Error {
 	status := response.Status
 	err := mcp.ErrorIn(body)
 	if err == nil {
-		err = mcp.Errorf(mcp.CodeHTTP, "%s answered HTTP %d%s", display(url), status, describeBody(response, body))
+		err = mcp.Errorf(mcp.CodeHTTP, "%s answered HTTP %d%s", weburl.Display(url), status, describeBody(response, body))
 		err.Hint = "Check that the URL is the server's MCP endpoint."
 		if isWebPage(response, body) {
 			err = err.With("cause", causeWebPage)
@@ -80,7 +75,7 @@ func notMCP(url string, response *Response, body []byte) *mcp.Error {
 	if isWebPage(response, body) {
 		cause = causeWebPage
 	}
-	err := mcp.Errorf(mcp.CodeProtocol, "%s gave no MCP response. It answered HTTP %d%s", display(url), response.Status, describeBody(response, body))
+	err := mcp.Errorf(mcp.CodeProtocol, "%s gave no MCP response. It answered HTTP %d%s", weburl.Display(url), response.Status, describeBody(response, body))
 	err.MayHaveRun = true
 	return err.WithHint("Enter the server's MCP endpoint, which usually ends in /mcp or /sse. "+
 		"If this is a login page, the server needs a key.").With("cause", cause)

@@ -63,7 +63,7 @@ func (c *Client) ReadResource(ctx context.Context, uri string, interaction Inter
 func (c *Client) GetPrompt(ctx context.Context, name string, arguments []byte, interaction Interaction) (Answer, error) {
 	return c.fetchList(ctx, "messages", request{
 		method: "prompts/get", name: name, interaction: &interaction,
-		params: rawjson.Object{}.With("name", rawjson.Quote(name)).With("arguments", arguments),
+		params: rawjson.Texts("name", name).With("arguments", arguments),
 	})
 }
 
@@ -97,4 +97,4 @@ func (c *Client) Complete(ctx context.Context, params []byte) (Answer, error) {
 	return Answer{got.members["completion"], NoTTL}, nil
 }
 
-func uriParams(uri string) rawjson.Object { return rawjson.Object{}.With("uri", rawjson.Quote(uri)) }
+func uriParams(uri string) rawjson.Object { return rawjson.Texts("uri", uri) }

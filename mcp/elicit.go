@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"mcpwasm/internal/deadline"
@@ -146,7 +147,7 @@ func elicit(ctx context.Context, interaction *Interaction, params []byte) ([]byt
 		content := withDefaults(rawjson.Get(answered, "content"), rawjson.Get(params, "requestedSchema", "properties"))
 		return rawjson.Object(`{"action":"accept"}`).With("content", content), nil
 	case action == "accept" || action == "decline":
-		return rawjson.Object{}.With("action", rawjson.Quote(action)), nil
+		return rawjson.Texts("action", action), nil
 	default:
 		return []byte(cancelled), nil
 	}
@@ -164,9 +165,7 @@ func withDefaults(content, properties []byte) []byte {
 			fields[string(name)] = value
 		}
 	}
-	given := rawjson.Scan(content)
-	for name := range given.Members() {
-		fields[string(name)] = given.Value()
-	}
+	given, _ := rawjson.ToMap(content)
+	maps.Copy(fields, given)
 	return rawjson.FromMap(fields)
 }

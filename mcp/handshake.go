@@ -114,7 +114,7 @@ func (c *Client) discover(ctx context.Context, patience time.Duration) (theirs [
 
 func (c *Client) initialize(ctx context.Context, offer string, ours []string) error {
 	c.setRevision("")
-	params := rawjson.Object{}.With("protocolVersion", rawjson.Quote(offer)).
+	params := rawjson.Texts("protocolVersion", offer).
 		With("capabilities", c.capabilities()).With("clientInfo", []byte(clientInfo))
 	found, err := c.roundTrip(ctx, &request{method: "initialize", params: params, handshake: true})
 	if err != nil {

@@ -136,7 +136,7 @@ func (c *Client) CallTool(ctx context.Context, tool *Tool, arguments []byte, int
 	}
 	got, err := c.converse(ctx, request{
 		method: "tools/call", name: tool.Name, headers: headers, once: !tool.Repeatable(), interaction: &interaction,
-		params: rawjson.Object{}.With("name", rawjson.Quote(tool.Name)).With("arguments", arguments),
+		params: rawjson.Texts("name", tool.Name).With("arguments", arguments),
 	})
 	if err != nil {
 		return nil, err

@@ -47,11 +47,11 @@ func (a *Authorizer) exchange(ctx context.Context, request *fetchtransport.Reque
 	case mcp.HasCode(err, mcp.CodeURLBlocked):
 		return reply{}, err
 	case limited.Err() != nil:
-		return reply{}, failure("%s did not answer within %v.", display(request.URL), exchangeTimeout).
+		return reply{}, failure("%s did not answer within %v.", weburl.Display(request.URL), exchangeTimeout).
 			WithHint("Check that the authorization server is running, then try again.")
 	}
 	return reply{}, failure("A request for authorization failed. %v", err).
-		WithHint("Check that %s can be reached. From a page it must also send CORS headers, or be reached through a relay.", display(request.URL))
+		WithHint("Check that %s can be reached. From a page it must also send CORS headers, or be reached through a relay.", weburl.Display(request.URL))
 }
 
 // decode reports whether the reply is a success with a JSON body of the right shape.
@@ -77,14 +77,6 @@ func describe(code, description string) string {
 		return mcp.Excerpt(code)
 	}
 	return mcp.Excerpt(code + " (" + description + ")")
-}
-
-func display(url string) string {
-	parsed, ok := weburl.Parse(url)
-	if !ok {
-		return "an address that is not a URL"
-	}
-	return parsed.Display()
 }
 
 // checkEndpoint allows plain http only where it exposes nothing new: on this machine, or on a host

@@ -111,7 +111,7 @@ func (a *Authorizer) useAuthorizationCode(ctx context.Context, prompt Prompt) er
 
 func (a *Authorizer) checkProvider(from *provider) error {
 	if !slices.Contains(from.ChallengeMethods, "S256") {
-		return failure("%s does not offer PKCE with S256, which MCP requires.", display(from.Issuer)).
+		return failure("%s does not offer PKCE with S256, which MCP requires.", weburl.Display(from.Issuer)).
 			WithHint("Its metadata must list S256 in code_challenge_methods_supported.")
 	}
 	if err := a.checkEndpoint("authorization endpoint", from.AuthorizationEndpoint); err != nil || a.config.CheckURL == nil {
@@ -169,7 +169,7 @@ func readCallback(returned, state string, from *provider) (code string, err erro
 	case query.Get("state") != state:
 		return "", failure("The sign-in came back with the wrong state, so it was discarded.").WithHint("Sign in again.")
 	case (query.Has("iss") || from.SendsIss) && !slices.Equal(query["iss"], []string{from.Issuer}):
-		return "", failure("The sign-in did not name %s as its issuer, so it was discarded.", display(from.Issuer)).
+		return "", failure("The sign-in did not name %s as its issuer, so it was discarded.", weburl.Display(from.Issuer)).
 			WithHint("The iss parameter must equal the issuer in the authorization server's metadata exactly.")
 	case query.Has("error"):
 		return "", failure("The sign-in was refused: %s.", describe(query.Get("error"), query.Get("error_description"))).

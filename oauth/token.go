@@ -11,6 +11,7 @@ import (
 
 	"mcpwasm/fetchtransport"
 	"mcpwasm/internal/httptext"
+	"mcpwasm/internal/weburl"
 	"mcpwasm/mcp"
 )
 
@@ -44,11 +45,11 @@ func (a *Authorizer) requestToken(ctx context.Context, g *grant, form url.Values
 		if code == "invalid_client" || code == "unauthorized_client" || code == "invalid_scope" {
 			hint = "Check the client id, secret and scope in this server's OAuth settings."
 		}
-		return final, failure("%s gave no token: %s.", display(g.TokenEndpoint), a.mask(reason)).WithHint("%s", hint)
+		return final, failure("%s gave no token: %s.", weburl.Display(g.TokenEndpoint), a.mask(reason)).WithHint("%s", hint)
 	}
 	a.noteSecrets(issued.AccessToken, issued.RefreshToken)
 	if strings.EqualFold(issued.Type, "dpop") || !httptext.IsValue(issued.AccessToken) {
-		return true, failure("%s gave a token that cannot be sent as a bearer token.", display(g.TokenEndpoint)).
+		return true, failure("%s gave a token that cannot be sent as a bearer token.", weburl.Display(g.TokenEndpoint)).
 			WithHint("Set the authorization server to issue bearer tokens to this client.")
 	}
 	g.AccessToken, g.RefreshToken, g.RenewAt = issued.AccessToken, cmp.Or(issued.RefreshToken, g.RefreshToken), 0

@@ -60,12 +60,7 @@ func discoverTools(r *studioRequest) (reply, error) {
 	for _, server := range servers {
 		byServer[server.ServerID] = server.Count
 		for _, tool := range server.Tools {
-			fields := map[string][]byte{}
-			scanner := rawjson.Scan(tool)
-			for name := range scanner.Members() {
-				key := string(name)
-				fields[key] = scanner.Value()
-			}
+			fields, _ := rawjson.ToMap(tool)
 			fields["serverId"], fields["serverName"] = rawjson.Quote(server.ServerID), rawjson.Quote(server.ServerName)
 			tools = append(tools, rawjson.FromMap(fields))
 		}
@@ -114,7 +109,8 @@ func executeTool(r *studioRequest) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	result, auditID := rawjson.Get(called, "result"), rawjson.Get(called, "auditId")
+	fields, _ := rawjson.ToMap(called)
+	result, auditID := fields["result"], fields["auditId"]
 	if rawjson.True(rawjson.Get(result, "isError")) {
 		failure := object{"success": false, "error": firstText(result), "mayHaveRun": true, "auditId": json.RawMessage(auditID)}
 		return reply{status: http.StatusBadRequest, body: rawjson.Marshal(failure)}, nil

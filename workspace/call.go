@@ -189,11 +189,12 @@ func (c *call) checkRule() error {
 }
 
 func (c *call) seekApproval(ctx context.Context) error {
+	// The policy may have changed while the tools were listed.
 	if err := c.checkRule(); err != nil {
 		return err
 	}
 	resume := deadline.Pause(ctx)
-	answer, err := c.caller.Ask(ctx, "approve", c.serverID, rawjson.Object{}.With("name", rawjson.Quote(c.name)).With("arguments", c.arguments))
+	answer, err := c.caller.Ask(ctx, "approve", c.serverID, rawjson.Texts("name", c.name).With("arguments", c.arguments))
 	resume()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -15,16 +15,15 @@ const maxSchemaVisits = 32
 // convertArguments turns the top-level strings that a form or a model supplies into the schema's types,
 // where nothing is lost by it.
 func convertArguments(schema, arguments []byte) (converted []byte, problems []Problem) {
-	members, _ := membersOf(arguments)
-	var properties map[string][]byte
-	changed := false
+	// Most calls need neither, so each is taken apart only on demand.
+	var members, properties map[string][]byte
 	scanner := rawjson.Scan(arguments)
 	for name := range scanner.Members() {
 		if scanner.Peek() != '"' {
 			continue
 		}
 		if properties == nil {
-			properties, _ = membersOf(rawjson.Get(schema, "properties"))
+			properties, _ = rawjson.ToMap(rawjson.Get(schema, "properties"))
 		}
 		accepted := shapeOf(schema, properties[string(name)])
 		if accepted.takesText() {
@@ -34,9 +33,12 @@ func convertArguments(schema, arguments []byte) (converted []byte, problems []Pr
 		if err != nil {
 			problems = append(problems, Problem{string(name), err.Error() + "."})
 		}
-		members[string(name)], changed = value, true
+		if members == nil {
+			members, _ = rawjson.ToMap(arguments)
+		}
+		members[string(name)] = value
 	}
-	if !changed {
+	if members == nil {
 		return arguments, nil
 	}
 	return rawjson.FromMap(members), problems
@@ -51,9 +53,9 @@ type shape struct {
 func shapeOf(root, schema []byte) (found shape) {
 	queue := [][]byte{schema}
 	for visits := 0; len(queue) > 0; visits++ {
-		keywords, _ := membersOf(queue[0])
+		keywords, _ := rawjson.ToMap(queue[0])
 		queue = queue[1:]
-		before := len(queue) + len(found.types)
+		before := len(queue)
 		if kind := keywords["type"]; kind != nil {
 			found.types = append(append(found.types, rawjson.String(kind)), rawjson.Strings(kind)...)
 			if keywords["items"] != nil {
@@ -70,7 +72,7 @@ func shapeOf(root, schema []byte) (found shape) {
 				queue = append(queue, scanner.Value())
 			}
 		}
-		if len(queue)+len(found.types) == before || visits >= maxSchemaVisits {
+		if len(queue) == before || visits >= maxSchemaVisits {
 			return shape{}
 		}
 	}

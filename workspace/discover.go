@@ -104,7 +104,7 @@ func (in invocation) discover(serverID string, wanted freshness, found *finding)
 
 // report leaves out the tools of each list whose generation the caller says it knows.
 func (in invocation) report(findings []finding) []byte {
-	known, _ := membersOf(in.args["known"])
+	known, _ := rawjson.ToMap(in.args["known"])
 	pieces := [][]byte{[]byte(`{"servers":[`)}
 	var failed []discoveryFailure
 	var changed []toolChange
@@ -141,8 +141,8 @@ var comma = []byte(",")
 
 // appendJSON adds pieces of text, so that the tools are copied once only.
 func (list *toolList) appendJSON(pieces [][]byte, serverID, serverName string, withTools bool) [][]byte {
-	head := rawjson.Object{}.With("serverId", rawjson.Quote(serverID)).With("serverName", rawjson.Quote(serverName)).
-		With("generation", rawjson.Quote(list.generation)).With("count", []byte(strconv.Itoa(len(list.Tools))))
+	head := rawjson.Texts("serverId", serverID, "serverName", serverName, "generation", list.generation).
+		With("count", []byte(strconv.Itoa(len(list.Tools))))
 	if !withTools {
 		return append(pieces, head)
 	}

@@ -126,7 +126,7 @@ func (w *Workspace) invoke(ctx context.Context, caller *Caller, name string, arg
 	if err := caller.require(operations[index].Access, name); err != nil {
 		return nil, err
 	}
-	members, err := membersOf(args)
+	members, err := rawjson.ToMap(args)
 	if errors.Is(err, rawjson.ErrDepth) {
 		return nil, mcp.LimitExceeded("levels of JSON nesting", rawjson.MaxDepth)
 	}
@@ -156,15 +156,6 @@ func (c *Caller) notify(kind string, detail []byte) {
 	if c.Notify != nil {
 		c.Notify(kind, detail)
 	}
-}
-
-func membersOf(object []byte) (map[string][]byte, error) {
-	members := map[string][]byte{}
-	scanner := rawjson.Scan(object)
-	for name := range scanner.Members() {
-		members[string(name)] = scanner.Value()
-	}
-	return members, scanner.End()
 }
 
 func (in invocation) text(name string) string { return rawjson.String(in.args[name]) }

@@ -97,7 +97,7 @@ func (all policies) merged(serverID string) policy {
 	merged := policy{ServerID: serverID, Default: allow, Tools: map[string]rule{}, HoldChanged: all.hold()}
 	for _, p := range all {
 		merged.Default = stricter(merged.Default, p.Default)
-		for tool := range maps.Keys(p.Tools) {
+		for tool := range p.Tools {
 			merged.Tools[tool] = all.ruleFor(tool)
 		}
 	}
@@ -123,7 +123,7 @@ func setPolicy(in invocation) ([]byte, error) {
 		HoldChanged *bool            `json:"holdChanged"`
 	}
 	// A misspelled deny must not pass for one that was set.
-	fields, _ := membersOf(in.args["changes"])
+	fields, _ := rawjson.ToMap(in.args["changes"])
 	maps.DeleteFunc(fields, func(name string, _ []byte) bool { return name == "default" || name == "tools" || name == "holdChanged" })
 	if len(fields) > 0 || !rawjson.Is('{', in.args["changes"]) {
 		return nil, invalidConfig("changes", "A policy is an object with no other fields than default, tools and holdChanged.")

@@ -49,7 +49,7 @@ func addServer(in invocation) ([]byte, error) {
 
 func updateServer(in invocation) ([]byte, error) {
 	id := in.text("serverId")
-	changes, _ := membersOf(in.args["changes"])
+	changes, _ := rawjson.ToMap(in.args["changes"])
 	if !rawjson.Is('{', in.args["changes"]) || cmp.Or(rawjson.String(changes["id"]), id) != id {
 		return nil, invalidConfig("changes", "The changes must be an object, and cannot give the server another id.")
 	}
@@ -66,7 +66,7 @@ func updateServer(in invocation) ([]byte, error) {
 		}
 		kept := old.settings
 		kept.OAuth.ClientSecret = "" // save brings it back where it may stay.
-		merged, _ := membersOf(rawjson.Marshal(kept))
+		merged, _ := rawjson.ToMap(rawjson.Marshal(kept))
 		maps.Copy(merged, changes)
 		next, err := parseSettings(rawjson.FromMap(merged))
 		if err == nil {

@@ -156,7 +156,7 @@ func (t *connectionTest) connectAndList(ctx context.Context, caller *Caller, l *
 	if connection.Route.SSE {
 		t.Transport = "sse"
 	}
-	capabilities, _ := membersOf(server.Capabilities)
+	capabilities, _ := rawjson.ToMap(server.Capabilities)
 	t.SupportedCapabilities = append([]string{}, slices.Sorted(maps.Keys(capabilities))...)
 	t.Warnings = connection.Warnings
 	t.step(stepConnect, true, t.Transport+", "+server.Revision)

@@ -107,7 +107,7 @@ func (w *watcher) poll(ctx context.Context, live *connection) error {
 }
 
 func (w *watcher) updated(uri string) {
-	w.caller.notify("updated", rawjson.Object{}.With("uri", rawjson.Quote(uri)))
+	w.caller.notify("updated", rawjson.Texts("uri", uri))
 }
 
 func (s *session) setWatching(w *watcher, watching bool) {

@@ -186,6 +186,16 @@ func Equal(a, b []byte) bool {
 	return bytes.Equal(a, b)
 }
 
+// ToMap takes an object apart into its members' values. Any other value has none.
+func ToMap(object []byte) (map[string][]byte, error) {
+	members := map[string][]byte{}
+	scanner := Scan(object)
+	for name := range scanner.Members() {
+		members[string(name)] = scanner.Value()
+	}
+	return members, scanner.End()
+}
+
 // FromMap joins JSON values into an object, with its names in order.
 func FromMap(members map[string][]byte) []byte {
 	object := []byte("{")

@@ -32,6 +32,15 @@ func (u URL) String() string { return u.Origin() + u.Path + u.Query }
 // Display leaves out the query, where keys are often kept.
 func (u URL) Display() string { return u.Origin() + u.Path }
 
+// Display is [URL.Display] for text, which is never quoted when it is not a URL.
+func Display(text string) string {
+	parsed, ok := Parse(text)
+	if !ok {
+		return "an address that is not a URL"
+	}
+	return parsed.Display()
+}
+
 // EffectivePort is Port, or the scheme's own.
 func (u URL) EffectivePort() string {
 	if u.Port != "" {
