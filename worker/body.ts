@@ -1,3 +1,4 @@
+import { isObject } from "../web/core/object.js";
 import { maxMessageBytes, unframe } from "../web/remote/wire.js";
 import type { Json } from "../web/types.js";
 import { httpError } from "./http.js";
@@ -59,7 +60,7 @@ export async function readObject(request: Request): Promise<Json> {
   const text: string = await readText(request, maxFormBytes);
   try {
     const body: unknown = JSON.parse(text);
-    if (body instanceof Object && !Array.isArray(body)) return body as Json;
+    if (isObject(body)) return body;
   } catch {
     // Refused below.
   }

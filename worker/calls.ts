@@ -1,5 +1,5 @@
 import type { Abilities, Backend } from "../web/core/backend.js";
-import { McpError, messageOf } from "../web/core/error.js";
+import { abortedError, McpError, messageOf } from "../web/core/error.js";
 import { errorText, frame, type ReplyHead, repeatable } from "../web/remote/wire.js";
 import type { Json } from "../web/types.js";
 import type { Member } from "./auth.js";
@@ -70,7 +70,7 @@ export class Calls {
       // It has overtaken its call, which must now never start.
       this.#rateLimit.take(member.user);
       this.#ledger.record(key);
-      const line: string = failure(new McpError({ code: "aborted", message: "The operation was aborted." }));
+      const line: string = failure(abortedError());
       this.#ended.add(key, line, line.length);
     }
     return new Response(null, { status: 204 });

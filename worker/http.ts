@@ -8,8 +8,9 @@ export function httpError(status: number, code: ErrorCode, message: string, hint
 
 /** Answers with a thrown error, in Studio's envelope. */
 export function refuse(cause: unknown): Response {
-  const { status = 500, name: _, ...fields } = cause instanceof McpError ? cause : unexpected(cause);
-  const refusal: Refusal = { ...fields, success: false, error: cause instanceof McpError ? cause.message : internal };
+  const error: McpError = cause instanceof McpError ? cause : unexpected(cause);
+  const { status = 500, name: _, ...fields } = error;
+  const refusal: Refusal = { ...fields, success: false, error: error.message };
   const headers = new Headers();
   if (status === 401) headers.set("www-authenticate", "Bearer");
   if (status === 405) headers.set("allow", String(fields.details?.allow));
@@ -17,11 +18,10 @@ export function refuse(cause: unknown): Response {
   return Response.json(refusal, { status, headers });
 }
 
-const internal = "The Worker failed or was restarted. Its log has the cause.";
-
 function unexpected(cause: unknown): McpError {
   console.error(JSON.stringify({ type: "failure", message: messageOf(cause) }));
-  return new McpError({ code: "internal", message: internal, mayHaveRun: true });
+  const message: string = "The Worker failed or was restarted. Its log has the cause.";
+  return new McpError({ code: "internal", message, mayHaveRun: true });
 }
 
 export function requireMethod(request: Request, method: string): void {

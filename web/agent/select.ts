@@ -1,6 +1,6 @@
 import { McpError } from "../core/error.js";
 import { toolIdPrefix } from "../core/tools.js";
-import type { Abortable, Tool, Workspace } from "../types.js";
+import type { Abortable, Policy, Tool, ToolChange, Workspace } from "../types.js";
 
 /** Every tool that a call could reach. */
 export async function permittedTools(workspace: Workspace, options: Abortable): Promise<Tool[]> {
@@ -8,6 +8,11 @@ export async function permittedTools(workspace: Workspace, options: Abortable): 
     workspace.discoverTools({ ...options, interactive: false }),
     workspace.listPolicies(),
   ]);
+  return onlyPermitted(tools, changed, policies);
+}
+
+/** Leaves out the tools that are denied or held. */
+export function onlyPermitted(tools: readonly Tool[], changed: readonly ToolChange[], policies: Policy[]): Tool[] {
   const held = new Set(changed.filter((change) => change.held).map(({ serverId, name }) => `${serverId}\n${name}`));
   const policyOf = new Map(policies.map((policy) => [policy.serverId, policy]));
   return tools.filter(({ serverId, name }) => {

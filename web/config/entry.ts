@@ -1,3 +1,4 @@
+import { isObject } from "../core/object.js";
 import type { Json, ServerInput } from "../types.js";
 
 /** Says why one entry cannot be used. */
@@ -13,10 +14,6 @@ const transports = new Map<string, NonNullable<ServerInput["transport"]>>([
   ["streamable", "streamable-http"],
   ["remote", "streamable-http"],
 ]);
-
-export function isObject(value: unknown): value is Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function isEntry(value: unknown): boolean {
   if (!isObject(value)) return false;

@@ -1,8 +1,9 @@
 // The entry of `mcpwasm/config`.
 
 import { McpError } from "../core/error.js";
+import { isObject } from "../core/object.js";
 import type { Json, ServerInput } from "../types.js";
-import { isEntry, isObject, readEntry, Skip } from "./entry.js";
+import { isEntry, readEntry, Skip } from "./entry.js";
 import { invalid, readDocument, repeatedKeys } from "./syntax.js";
 
 export interface ParsedServers {

@@ -34,6 +34,10 @@ export class McpError extends Error {
   }
 }
 
+export function abortedError(): McpError {
+  return new McpError({ code: "aborted", message: "The operation was aborted." });
+}
+
 export function messageOf(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }

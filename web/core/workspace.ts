@@ -2,7 +2,7 @@ import { permittedTools, toolsById } from "../agent/select.js";
 import { toAgentTools } from "../agent/tools.js";
 import type { Abortable, Handlers, Json, Progress, ToolResult, Workspace } from "../types.js";
 import type { Backend, Exchange } from "./backend.js";
-import { McpError } from "./error.js";
+import { abortedError, McpError } from "./error.js";
 import { ask, callListener, shield } from "./handlers.js";
 import { parseExactly, toJson } from "./json.js";
 import { ToolLists } from "./tools.js";
@@ -21,7 +21,7 @@ export function createWorkspace(id: string, backend: Backend, handlers: Handlers
     const { signal, notify = () => {}, parse = JSON.parse } = options ?? {};
     if (closing) throw new McpError({ code: "closed", message: "The workspace is closed.", hint: "Open it again." });
     if (signal && !("addEventListener" in Object(signal))) throw misuse("signal", "an AbortSignal");
-    if (signal?.aborted) throw new McpError({ code: "aborted", message: "The operation was aborted." });
+    if (signal?.aborted) throw abortedError();
     const exchange: Exchange = {
       signal,
       notify,

@@ -1,5 +1,5 @@
 import type { Abilities, Backend, Exchange } from "../core/backend.js";
-import { McpError } from "../core/error.js";
+import { abortedError, McpError } from "../core/error.js";
 import type { Access } from "../types.js";
 import { Call } from "./call.js";
 import type { Client } from "./client.js";
@@ -23,7 +23,7 @@ export async function openBackend(client: Client, abilities: Abilities, closing:
     async invoke(operation: string, args: string, exchange: Exchange): Promise<string> {
       if (closing.signal.aborted) throw closedError();
       const stop = new AbortController();
-      const abort = (): void => stop.abort(new McpError({ code: "aborted", message: "The operation was aborted." }));
+      const abort = (): void => stop.abort(abortedError());
       if (exchange.signal?.aborted) abort();
       exchange.signal?.addEventListener("abort", abort);
       const result: Promise<string> = new Call(client, abilities, operation, args, exchange).run(

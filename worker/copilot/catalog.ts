@@ -1,12 +1,13 @@
 import { type Tool as Definition, isSpecType } from "@modelcontextprotocol/server";
 import { agentName, couldBelongTo } from "../../web/agent/name.js";
+import { onlyPermitted } from "../../web/agent/select.js";
 import { describeTools } from "../../web/agent/tools.js";
 import { ENDPOINT_PATH } from "../../web/copilot/agents.js";
 import type { KeyInfo } from "../../web/copilot/wire.js";
 import type { Backend, Exchange } from "../../web/core/backend.js";
 import { McpError, messageOf } from "../../web/core/error.js";
 import type { Access, Discovery, Json, Policy, Server, Tool, ToolChange } from "../../web/types.js";
-import { parseExactly } from "./exact-json.js";
+import { parseKeepingDigits } from "./exact-json.js";
 import { type Described, definitionOf, described, toolNameOf } from "./operations.js";
 
 /** Agents give up on a whole server after ten seconds or so. A load that is left behind still fills the cache. */
@@ -94,7 +95,7 @@ export class Catalog {
   /** Records are always listed as for a reader, who is not shown literal keys. */
   async #invoke<T>(operation: string, args: Json, signal?: AbortSignal): Promise<T> {
     const backend: Backend = this.#backendAt(operation === "listServers" ? "read" : this.#key.access);
-    return parseExactly(await backend.invoke(operation, JSON.stringify(args), { ...silent, signal }));
+    return parseKeepingDigits(await backend.invoke(operation, JSON.stringify(args), { ...silent, signal }));
   }
 
   #operations(): [string, Described][] {
@@ -123,16 +124,9 @@ export class Catalog {
     }
     const reports: Report[] = await this.#discoverEach(servers, force, patienceMs);
     const policies: Policy[] = await this.#invoke("listPolicies", {});
-    const policyOf = new Map(policies.map((policy) => [policy.serverId, policy]));
-    const permitted = (report: Report): Tool[] => {
-      const held = new Set(report.changed.flatMap((change: ToolChange) => (change.held ? change.name : [])));
-      return toolsIn(report).filter((tool) => {
-        const policy: Policy | undefined = policyOf.get(tool.serverId);
-        const rule = policy && Object.hasOwn(policy.tools, tool.name) ? policy.tools[tool.name] : policy?.default;
-        return rule !== "deny" && !held.has(tool.name) && this.#withinLevel(tool);
-      });
-    };
-    return { tools: reports.flatMap(permitted), failed: reports.flatMap((report) => report.failed) };
+    const tools: Tool[] = reports.flatMap(toolsIn).filter((tool) => this.#withinLevel(tool));
+    const changed: ToolChange[] = reports.flatMap((report) => report.changed);
+    return { tools: onlyPermitted(tools, changed, policies), failed: reports.flatMap((report) => report.failed) };
   }
 
   async #discoverEach(servers: Server[], force: unknown, patienceMs: number | undefined): Promise<Report[]> {

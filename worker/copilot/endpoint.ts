@@ -3,7 +3,7 @@ import type { KeyInfo } from "../../web/copilot/wire.js";
 import { McpError } from "../../web/core/error.js";
 import type { Access } from "../../web/types.js";
 import { Catalog } from "./catalog.js";
-import { parseExactly } from "./exact-json.js";
+import { parseKeepingDigits } from "./exact-json.js";
 import { LegacyEra } from "./legacy.js";
 import { ModernEra } from "./modern.js";
 import type { Reach } from "./server.js";
@@ -44,7 +44,7 @@ function readBody(body: string): unknown {
     new McpError({ code: "protocol", status: 400, rpcCode, message });
   let parsed: unknown;
   try {
-    parsed = parseExactly(body);
+    parsed = parseKeepingDigits(body);
   } catch {
     throw refusal(ProtocolErrorCode.ParseError, "The request's body is not valid JSON.");
   }

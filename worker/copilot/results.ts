@@ -2,7 +2,7 @@ import { type CallToolResult, isSpecType } from "@modelcontextprotocol/server";
 import { messageForModel } from "../../web/agent/tools.js";
 import { McpError } from "../../web/core/error.js";
 import type { Json, Warning } from "../../web/types.js";
-import { parseExactly } from "./exact-json.js";
+import { parseKeepingDigits } from "./exact-json.js";
 
 export function jsonResult(value: unknown): CallToolResult {
   return { content: [{ type: "text", text: JSON.stringify(value ?? { success: true }) }] };
@@ -19,9 +19,11 @@ export function failedResult(cause: unknown): CallToolResult {
 
 /** Takes the answer of callTool. */
 export function passedResult(answer: string): CallToolResult {
-  const { auditId, warnings, result } = parseExactly<{ auditId: string; warnings: Warning[] | null; result: Json }>(
-    answer,
-  );
+  const { auditId, warnings, result } = parseKeepingDigits<{
+    auditId: string;
+    warnings: Warning[] | null;
+    result: Json;
+  }>(answer);
   const { content, structuredContent, isError, _meta } = result;
   // The protocol's own keys describe the other connection.
   const meta = Object.entries(Object(_meta)).filter(([key]) => !key.startsWith("io.modelcontextprotocol/"));

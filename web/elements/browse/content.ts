@@ -59,7 +59,7 @@ function resourceContents(locale: Locale, contents: unknown): View {
   </div>`;
 }
 
-export function textBlock(locale: Locale, body: string): View {
+function textBlock(locale: Locale, body: string): View {
   return codeBlock(locale, body, /^\s*(\{\s*"|\[\s*[{["\d])/.test(body) ? paintJson : undefined);
 }
 

@@ -1,7 +1,7 @@
 import { html, nothing, type PropertyDeclarations } from "lit";
 import { ArrowDownUp } from "lucide";
 import type { ServerLog, Traffic, Workspace } from "../../types.js";
-import { parseExactly } from "../form/schema.js";
+import { parseWithoutRounding } from "../form/schema.js";
 import { codeBlock, copyButton, jsonBlock, paintJson, pretty } from "../kit/code.js";
 import { define } from "../kit/element.js";
 import type { Message } from "../kit/language.js";
@@ -127,7 +127,7 @@ class TrafficPane extends Browser {
     if (entry.kind === "log") return jsonBlock(locale, entry.data);
     if (entry.kind === "message") {
       try {
-        return codeBlock(locale, pretty(parseExactly(entry.body)), paintJson);
+        return codeBlock(locale, pretty(parseWithoutRounding(entry.body)), paintJson);
       } catch {
         return [
           html`<p class="muted small">${this.t(text.cut, { size: locale.bytes(entry.bytes) })}</p>`,

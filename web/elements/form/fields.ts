@@ -3,6 +3,7 @@
 import { html, nothing } from "lit";
 import { Plus, X } from "lucide";
 import { messageOf } from "../../core/error.js";
+import { isObject } from "../../core/object.js";
 import type { Json } from "../../types.js";
 import { pretty } from "../kit/code.js";
 import type { Locale } from "../kit/language.js";
@@ -11,11 +12,10 @@ import { common } from "../text/common.js";
 import { tools as text } from "../text/tools.js";
 import {
   type Choice,
-  isObject,
   listOf,
   member,
-  parseExactly,
   parseNumber,
+  parseWithoutRounding,
   type SchemaReader,
   type Shape,
 } from "./schema.js";
@@ -191,7 +191,7 @@ function control(locale: Locale, shape: Shape, slot: Slot): View {
         .defaultValue=${pretty(value)} @input=${reading(slot, read)} />`;
     }
     default:
-      return jsonControl(slot, parseExactly);
+      return jsonControl(slot, parseWithoutRounding);
   }
 }
 

@@ -1,5 +1,6 @@
 import { type CSSResultGroup, css, html, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import { keyed } from "lit/directives/keyed.js";
+import { isObject } from "../../core/object.js";
 import type { Json } from "../../types.js";
 import { pretty } from "../kit/code.js";
 import { BaseElement, define } from "../kit/element.js";
@@ -7,7 +8,7 @@ import { segments, type View } from "../kit/parts.js";
 import { sharedStyles } from "../kit/styles.js";
 import { tools as text } from "../text/tools.js";
 import { hasUnlisted, jsonControl, objectFields, type Slot } from "./fields.js";
-import { isObject, parseExactly, SchemaReader } from "./schema.js";
+import { parseWithoutRounding, SchemaReader } from "./schema.js";
 
 /** Edits an object through a form made from its schema, or as JSON. Tells `edit` with each new value, or none. */
 export class SchemaForm extends BaseElement {
@@ -98,7 +99,7 @@ export class SchemaForm extends BaseElement {
   }
 
   #parse(written: string): Json {
-    const value = parseExactly(written);
+    const value = parseWithoutRounding(written);
     if (!isObject(value)) throw new Error(this.t(text.notObject));
     return value;
   }

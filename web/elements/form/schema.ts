@@ -1,6 +1,7 @@
 // Reads as much of a JSON Schema as a form can show. Validation is the workspace's.
 
 import { compareNumber, isInteger, parse } from "lossless-json";
+import { isObject } from "../../core/object.js";
 import type { Json } from "../../types.js";
 import { pretty } from "../kit/code.js";
 import { textOf } from "../kit/parts.js";
@@ -20,10 +21,6 @@ export type Shape = { schema: Json } & (
 const maxDepth: number = 8;
 const maxChoices: number = 1000;
 const maxSteps: number = 5000;
-
-export function isObject(value: unknown): value is Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
@@ -137,7 +134,7 @@ function mayBeRounded(value: unknown): boolean {
 }
 
 /** Like JSON.parse, but a long integer becomes a bigint, and any other number that would be rounded throws. */
-export function parseExactly(text: string): unknown {
+export function parseWithoutRounding(text: string): unknown {
   return parse(text, undefined, (digits: string) => {
     if (isInteger(digits)) return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
     const number = Number(digits);
@@ -152,5 +149,5 @@ export function parseNumber(text: string): number | bigint | undefined {
     /^([+-]?)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i.exec(text.normalize("NFKC").trim()) ?? [];
   if (!whole && !fraction) return undefined;
   const digits = `${sign === "-" ? "-" : ""}${BigInt(whole || 0)}${fraction ? `.${fraction}` : ""}${exponent}`;
-  return parseExactly(digits) as number | bigint;
+  return parseWithoutRounding(digits) as number | bigint;
 }

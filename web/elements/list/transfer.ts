@@ -7,9 +7,9 @@ import type { Server, ServerInput } from "../../types.js";
 import { codeBlock, paintJson } from "../kit/code.js";
 import { cancel, type Dialog, showDialog } from "../kit/dialog.js";
 import { download, field, icon, typed, type View } from "../kit/parts.js";
-import { exportServers } from "../secrets.js";
 import { common } from "../text/common.js";
 import { list as text } from "../text/list.js";
+import { exportServers } from "./export.js";
 
 const maxFileBytes: number = 20_000_000;
 const example: string = 'https://example.com/mcp\n\n{ "mcpServers": { … } }\n\n[mcp_servers.name]';

@@ -1,7 +1,8 @@
 // The last arguments of each tool. They last as long as the tab, and those that look like secrets are left out.
 
+import { isObject } from "../../core/object.js";
 import type { Json, Tool, Workspace } from "../../types.js";
-import { isObject, member, parseExactly } from "../form/schema.js";
+import { member, parseWithoutRounding } from "../form/schema.js";
 import { pretty } from "../kit/code.js";
 
 const secretName: RegExp =
@@ -13,7 +14,7 @@ function keyOf(workspace: Workspace, tool: Tool): string {
 
 export function recall(workspace: Workspace, tool: Tool): Json | undefined {
   try {
-    const value = parseExactly(sessionStorage.getItem(keyOf(workspace, tool)) ?? "null");
+    const value = parseWithoutRounding(sessionStorage.getItem(keyOf(workspace, tool)) ?? "null");
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
