@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { closing } from "../../support/fixtures.mjs";
+import { startScripted, tool } from "../../support/scripted.mjs";
 import { until } from "../../support/wait.mjs";
 
 export function browsing(suite) {
@@ -30,5 +32,27 @@ export function browsing(suite) {
     await press("Copy the log");
     const copied = await until(() => page.evaluate(() => navigator.clipboard.readText()));
     assert.ok(copied.split("\n").some((line) => JSON.parse(line).method === "resources/read"));
+  });
+
+  test("the traffic says that a message was cut only when it was", async (t) => {
+    const server = closing(t, await startScripted());
+    const ui = await suite.open(t, { server: { url: server.url } });
+    await ui.sees("Connected", ui.row("Broker"));
+    await ui.tab("Traffic");
+    for (const [written, shown, cuts] of [
+      ['{"tick":0.10000000000000001}', '"tick": 0.10000000000000001', 0],
+      ['{"side":"buy","side":"sell"}', '{"side":"buy","side":"sell"}', 0],
+      [`{"long":"${"x".repeat(70_000)}"}`, '{"long":"xxx', 1],
+    ]) {
+      server.script["tools/list"] = (exchange) => {
+        const body = exchange.line({ tools: [tool("echo", { _meta: "META" })] }).replace('"META"', written);
+        exchange.send(200, body, { "Content-Type": "application/json" });
+      };
+      await ui.press("Clear");
+      await ui.press("Refresh tools");
+      await ui.pick("← tools/list");
+      await ui.sees(shown);
+      assert.equal(await ui.page.getByText("Only the start of these").count(), cuts, shown);
+    }
   });
 }

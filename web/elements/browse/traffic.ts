@@ -1,7 +1,7 @@
 import { html, nothing, type PropertyDeclarations } from "lit";
+import { parse } from "lossless-json";
 import { ArrowDownUp } from "lucide";
 import type { ServerLog, Traffic, Workspace } from "../../types.js";
-import { parseWithoutRounding } from "../form/schema.js";
 import { codeBlock, copyButton, jsonBlock, paintJson, pretty } from "../kit/code.js";
 import { define } from "../kit/element.js";
 import type { Message } from "../kit/language.js";
@@ -16,6 +16,8 @@ type Entry = (Traffic | Logged) & { key: string };
 type Kind = Entry["kind"] | "all";
 
 const maxEntries: number = 1000;
+/** Where the workspace cuts the body of a message. */
+const maxBodyBytes: number = 64 << 10;
 const redrawMs: number = 100;
 
 /** Gathers while hidden too, so that what went wrong a moment ago is there. */
@@ -127,12 +129,10 @@ class TrafficPane extends Browser {
     if (entry.kind === "log") return jsonBlock(locale, entry.data);
     if (entry.kind === "message") {
       try {
-        return codeBlock(locale, pretty(parseWithoutRounding(entry.body)), paintJson);
+        return codeBlock(locale, pretty(parse(entry.body)), paintJson);
       } catch {
-        return [
-          html`<p class="muted small">${this.t(text.cut, { size: locale.bytes(entry.bytes) })}</p>`,
-          codeBlock(locale, entry.body),
-        ];
+        const cut = html`<p class="muted small">${this.t(text.cut, { size: locale.bytes(entry.bytes) })}</p>`;
+        return [entry.bytes > maxBodyBytes ? cut : nothing, codeBlock(locale, entry.body)];
       }
     }
     const headers = (title: Message, fields: Record<string, string> | undefined): View =>
