@@ -2,6 +2,27 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
+const disabledFeatures = [
+  // The address bar's own pages, which cost seconds of CPU in every new context.
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxPopup",
+  // Chromium reads only the last --disable-features, so what Playwright turns off has to be named again.
+  "AimEnabled",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  "SuppressFullscreenFromUnfocusedView",
+  "ThirdPartyStoragePartitioning",
+];
+
 function findChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const candidates = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
@@ -14,7 +35,7 @@ function findChromium() {
 export function launchChromium({ args = [], ...options } = {}) {
   return chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic", ...args],
+    args: ["--disable-gpu", "--disable-quic", `--disable-features=${disabledFeatures}`, ...args],
     ...options,
   });
 }
