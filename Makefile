@@ -43,6 +43,9 @@ test-browser: servers node
 	go build -o build/ github.com/agnivade/wasmbrowsertest
 	node scripts/test-browser.mjs $(BROWSER_PACKAGES)
 
+# Each test file and each scenario is a process of its own, which loads the same large libraries.
+test-e2e test-conformance: export NODE_COMPILE_CACHE := $(CURDIR)/build/compile-cache
+
 test-e2e: build servers
 	node --test --test-concurrency=2 --test-timeout=300000 '$(E2E)'
 

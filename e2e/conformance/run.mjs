@@ -16,9 +16,7 @@ const runner = [
   "./e2e/support/loopback-only.mjs",
   "node_modules/@modelcontextprotocol/conformance/dist/index.js",
 ];
-// Most of each run is spent starting the runner.
-const env = { ...process.env, NODE_COMPILE_CACHE: join(root, "build/compile-cache") };
-const conformance = (...args) => promisify(execFile)(process.execPath, [...runner, ...args], { cwd: root, env });
+const conformance = (...args) => promisify(execFile)(process.execPath, [...runner, ...args], { cwd: root });
 
 const { stdout: listing } = await conformance("list", "--client");
 const listed = [...listing.matchAll(/- (\S+) \[(.*)\]/g)];
